@@ -16,6 +16,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.1.35
 	github.com/rivo/uniseg v0.4.7
 	github.com/spf13/cobra v1.10.2
+	github.com/tphakala/simd v1.16.0
 	github.com/twmb/murmur3 v1.2.2
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/sys v0.50.0

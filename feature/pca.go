@@ -64,21 +64,28 @@ func pcaModel(p params.Set, state PCAState) (pipeline.BindFunc, error) {
 		return nil, err
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		return vectorMapKernel(pcaProjection{m}), checkDeclaredSize(declarePCA(b), len(state.PC[0]))
+		return func(c *pipeline.Chunk) error {
+			projection := pipeline.Scratch[pcaProjection](c)
+			projection.Map = m
+			return mapVectors(c.Out[0], c.In[0], projection)
+		}, checkDeclaredSize(declarePCA(b), len(state.PC[0]))
 	}, nil
 }
 
-type pcaProjection struct{ *affine.Map }
+type pcaProjection struct {
+	*affine.Map
+	scratch affine.Scratch
+}
 
-func (p pcaProjection) dense(out *column.Column, values []float64, size int) error {
+func (p *pcaProjection) dense(out *column.Column, values []float64, size int) error {
 	if size != p.Inputs() {
 		return errSlotCount(size, p.Inputs())
 	}
-	p.ApplyDense(out.GrowDense(len(values)/size, p.Outputs()), values)
+	p.ApplyDense(out.GrowDense(len(values)/size, p.Outputs()), values, &p.scratch)
 	return nil
 }
 
-func (p pcaProjection) sparse(out *column.Column, v types.Vector) error {
+func (p *pcaProjection) sparse(out *column.Column, v types.Vector) error {
 	if v.Size != p.Inputs() {
 		return errSlotCount(v.Size, p.Inputs())
 	}

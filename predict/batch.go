@@ -12,9 +12,6 @@ type batch struct {
 	values []float64 // the stored values, row after row
 }
 
-// batchRows returns how many vectors of a size make a batch, so that its work stays in cache.
-func batchRows(size int) int { return min(64, max(8, 4096/size)) }
-
 func (x *batch) set(rows, size int, indices []int32, values []float64) {
 	x.rows, x.values = rows, values
 	x.first.Size, x.first.Indices, x.first.Values = size, indices, values[:min(size, len(values))]
@@ -28,10 +25,10 @@ func (x *batch) vector(row int) types.Vector {
 }
 
 // apply sets dst to the outputs of m for each row.
-func (x *batch) apply(dst []float64, m *affine.Map) {
+func (x *batch) apply(dst []float64, m *affine.Map, w *workspace) {
 	if x.rows == 1 {
 		m.Apply(dst, &x.first)
 	} else {
-		m.ApplyDense(dst, x.values)
+		m.ApplyDense(dst, x.values, &w.affine)
 	}
 }

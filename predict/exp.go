@@ -1,6 +1,10 @@
 package predict
 
-import "math"
+import (
+	"math"
+
+	"github.com/tphakala/simd/f64"
+)
 
 const expSteps = 64
 
@@ -42,11 +46,8 @@ func exponentiate(values []float64) {
 
 // sigmoids replaces each x by its logistic, 1/(1 + e^-x).
 func sigmoids(values []float64) {
-	for i, x := range values {
-		values[i] = -x
-	}
+	f64.Neg(values, values)
 	exponentiate(values)
-	for i, odds := range values {
-		values[i] = 1 / (1 + odds)
-	}
+	f64.AddScalar(values, values, 1)
+	f64.Reciprocal(values, values)
 }

@@ -58,8 +58,8 @@ func (l Linear) compileOneRow() (*affine.Map, error) {
 
 // linearScorer returns the scorer whose scores are the outputs of m.
 func linearScorer(m *affine.Map, classes int) scorer {
-	return scorer{features: m.Inputs(), classes: classes, score: func(dst []float64, x *batch, _ *workspace) error {
-		x.apply(dst, m)
+	return scorer{features: m.Inputs(), classes: classes, score: func(dst []float64, x *batch, w *workspace) error {
+		x.apply(dst, m, w)
 		return nil
 	}}
 }
@@ -67,8 +67,8 @@ func linearScorer(m *affine.Map, classes int) scorer {
 // marginScorer returns the scorer that predicts class 1 where the one output of m exceeds threshold.
 func marginScorer(m *affine.Map, threshold float64) scorer {
 	return scorer{features: m.Inputs(), classes: 2, margin: &threshold,
-		score: func(dst []float64, x *batch, _ *workspace) error {
-			x.apply(dst[x.rows:], m)
+		score: func(dst []float64, x *batch, w *workspace) error {
+			x.apply(dst[x.rows:], m, w)
 			oppose(dst)
 			return nil
 		}}

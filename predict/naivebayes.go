@@ -56,13 +56,13 @@ func naiveBayes(p params.Set, state Likelihoods) (pipeline.BindFunc, error) {
 
 func multinomial(theta [][]float64, pi []float64) (scoreFunc, error) {
 	m, err := affine.New(theta, pi)
-	return func(dst []float64, x *batch, _ *workspace) error {
+	return func(dst []float64, x *batch, w *workspace) error {
 		for _, value := range x.values {
 			if !(value >= 0) {
 				return fmt.Errorf("a feature is %v, but this model takes counts of at least 0", value)
 			}
 		}
-		x.apply(dst, m)
+		x.apply(dst, m, w)
 		return nil
 	}, err
 }
@@ -104,13 +104,13 @@ func (l Likelihoods) bernoulli() (scoreFunc, error) {
 		base[class] += l.Pi[class]
 	}
 	m, err := affine.New(odds, base)
-	return func(dst []float64, x *batch, _ *workspace) error {
+	return func(dst []float64, x *batch, w *workspace) error {
 		for _, value := range x.values {
 			if value*(value-1) != 0 { // one test, which is always predicted
 				return fmt.Errorf("a feature is %v, but a Bernoulli model takes only 0 and 1; use a Binarizer first", value)
 			}
 		}
-		x.apply(dst, m)
+		x.apply(dst, m, w)
 		return nil
 	}, err
 }

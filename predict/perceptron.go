@@ -47,7 +47,7 @@ func perceptron(p params.Set, state Network) (pipeline.BindFunc, error) {
 				next.set(x.rows, layer.Outputs(), nil, units)
 				x = &next
 			}
-			x.apply(dst, last)
+			x.apply(dst, last, w)
 			return nil
 		}}.bind(p)
 }

@@ -3,6 +3,7 @@ package predict_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -118,6 +119,33 @@ func TestKMeansFindsTheNearestFarFromTheOrigin(t *testing.T) {
 	check.Equal(t, predictions(t, model,
 		types.Dense(far+0.9, 0), types.Dense(far+1, 0), types.Dense(far+1.1, 0), types.Sparse(2, []int32{0}, []float64{far + 3.1}), types.Dense(1, 1),
 	), []float64{1, 1, 2, 3, 0})
+}
+
+// Points of a small grid are often equally near two centres, and their distances are exact.
+func TestKMeansGivesTheFirstOfTheNearest(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for k := 1; k <= 19; k++ {
+		for _, grid := range []struct{ origin, step float64 }{{0, 1}, {1 << 40, 1}, {0, 0x1p-460}, {0, 0x1p400}} {
+			draw := func() []float64 {
+				return []float64{grid.origin + grid.step*float64(random.IntN(9)-4), grid.step * float64(random.IntN(9)-4)}
+			}
+			centres, vectors, want := make([][]float64, k), make([]types.Vector, 150), make([]float64, 150)
+			for i := range centres {
+				centres[i] = draw()
+			}
+			for row := range vectors {
+				x, least := draw(), math.Inf(1)
+				vectors[row] = types.Dense(x...)
+				for i, c := range centres {
+					if d := (x[0]-c[0])*(x[0]-c[0]) + (x[1]-c[1])*(x[1]-c[1]); d < least {
+						want[row], least = float64(i), d
+					}
+				}
+			}
+			vectors[140], want[140] = types.Dense(nan, 0), 0 // it must not disturb the rows near it
+			check.Equal(t, predictions(t, check.Must(predict.KMeans.FromState(predict.Clusters{Centres: centres})), vectors...), want)
+		}
+	}
 }
 
 func TestValuesThatAModelRefuses(t *testing.T) {

@@ -39,6 +39,7 @@ type workspace struct {
 	results [][]float64  // by output: the values of the chunk's rows
 	spare   [][]float64  // by output: for the results that no column holds
 	layers  [2][]float64 // for the values that a model passes through
+	affine  affine.Scratch
 	keys    []uint64
 	nodes   []uint32
 	changed []int
@@ -47,7 +48,7 @@ type workspace struct {
 // through returns the outputs of m for x, which it keeps in w.layers[i].
 func (w *workspace) through(i int, m *affine.Map, x *batch) []float64 {
 	w.layers[i] = resize(w.layers[i], x.rows*m.Outputs())
-	x.apply(w.layers[i], m)
+	x.apply(w.layers[i], m, w)
 	return w.layers[i]
 }
 
@@ -140,7 +141,7 @@ func (k *scoring) run(c *pipeline.Chunk) error {
 
 func (k *scoring) scoreColumn(in *column.Column, w *workspace) error {
 	if values, size, ok := in.Dense(); ok && in.Len() > 1 {
-		for row, most := 0, batchRows(size); row < in.Len(); row += most {
+		for row, most := 0, affine.BatchRows(size); row < in.Len(); row += most {
 			rows := min(most, in.Len()-row)
 			w.batch.set(rows, size, nil, values[row*size:][:rows*size])
 			if err := k.scoreBatch(row, w); err != nil {

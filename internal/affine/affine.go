@@ -9,7 +9,7 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// group is the number of outputs, or of vectors, that are summed at once, in registers.
+// group is the number of outputs that are summed at once, in registers.
 const group = 4
 
 // A Map computes W·x + b. It is immutable.
@@ -83,36 +83,6 @@ func (m *Map) Apply(dst []float64, v *types.Vector) {
 		for i, bias := range m.bias[first:min(first+group, outputs)] {
 			dst[first+i] = sums[i] + bias
 		}
-	}
-}
-
-// ApplyDense is Apply for dense vectors whose values follow one another, as their results do in dst.
-// It gives the same bits.
-func (m *Map) ApplyDense(dst, values []float64) {
-	size, outputs := m.inputs, len(m.bias)
-	if outputs == 1 {
-		dots(dst, values, m.weights, m.bias[0])
-		return
-	}
-	for ; len(dst) >= group*outputs; dst, values = dst[group*outputs:], values[group*size:] {
-		m.applyGroup(dst, values)
-	}
-	for ; len(dst) > 0; dst, values = dst[outputs:], values[size:] {
-		m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})
-	}
-}
-
-// applyGroup is ApplyDense for the first group of vectors.
-func (m *Map) applyGroup(dst, values []float64) {
-	n, outputs := m.inputs, len(m.rows)
-	p, q, r, s := values[:n], values[n:][:n], values[2*n:][:n], values[3*n:][:n]
-	for i, weights := range m.rows {
-		var a, b, c, d float64
-		for k, w := range weights[:n] {
-			a, b, c, d = a+float64(p[k]*w), b+float64(q[k]*w), c+float64(r[k]*w), d+float64(s[k]*w)
-		}
-		bias := m.bias[i]
-		dst[i], dst[outputs+i], dst[2*outputs+i], dst[3*outputs+i] = a+bias, b+bias, c+bias, d+bias
 	}
 }
 

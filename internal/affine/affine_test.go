@@ -48,14 +48,15 @@ func TestManyVectorsGiveTheBitsOfOne(t *testing.T) {
 		}
 		return values
 	}
-	for range 200 {
-		inputs, outputs, rows := 1+random.IntN(11), 1+random.IntN(6), 1+random.IntN(10)
+	var scratch affine.Scratch
+	for range 100 {
+		inputs, outputs, rows := 1+random.IntN(11), 1+random.IntN(9), 1+random.IntN(300)
 		m := check.Must(affine.New(slices.Collect(slices.Chunk(draw(outputs*inputs), inputs)), draw(outputs)))
 		values, got, want := draw(rows*inputs), make([]float64, rows*outputs), make([]float64, rows*outputs)
 		for row := range rows {
 			m.Apply(want[row*outputs:][:outputs], new(types.Dense(values[row*inputs:][:inputs]...)))
 		}
-		m.ApplyDense(got, values)
+		m.ApplyDense(got, values, &scratch)
 		check.Equal(t, got, want)
 	}
 }

@@ -21,6 +21,7 @@ type Plan struct {
 	n     int
 	wave  fourier.QuarterWaveFFT
 	chirp *chirp // in place of wave, if not nil
+	short affine.Scratch
 }
 
 // Transform replaces x with its transform of type II or, if inverse, of type III.
@@ -65,9 +66,9 @@ func (p *Plan) TransformAll(dst, x []float64, n int, inverse bool) {
 		}
 	case n == 0:
 	case inverse:
-		matrices()[n].inverse.ApplyDense(dst, x)
+		matrices()[n].inverse.ApplyDense(dst, x, &p.short)
 	default:
-		matrices()[n].forward.ApplyDense(dst, x)
+		matrices()[n].forward.ApplyDense(dst, x, &p.short)
 	}
 }
 

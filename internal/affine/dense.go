@@ -1,0 +1,66 @@
+package affine
+
+import (
+	"slices"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/stagecraft/stagecraft/types"
+)
+
+// A Scratch is the memory of [Map.ApplyDense]. The zero value is ready.
+type Scratch struct{ in, out planes }
+
+// planes holds vectors slot by slot, so that one instruction can work on several of them.
+type planes struct {
+	values []float64
+	slots  [][]float64 // views of values
+}
+
+func (p *planes) resize(rows, size int) {
+	if len(p.slots) != size || len(p.values) != rows*size {
+		p.values = slices.Grow(p.values[:0], rows*size)[:rows*size]
+		p.slots = slices.AppendSeq(p.slots[:0], slices.Chunk(p.values, rows))
+	}
+}
+
+// BatchRows returns how many vectors of a size make a batch whose work stays in cache.
+func BatchRows(size int) int {
+	const together = 32 // the vectors that f64.VecMat sums at once
+	return 32
+}
+
+// ApplyDense is Apply for dense vectors whose values follow one another, as their results do in dst.
+// It gives the same bits.
+func (m *Map) ApplyDense(dst, values []float64, s *Scratch) {
+	size, outputs := m.inputs, len(m.bias)
+	if outputs == 1 {
+		dots(dst, values, m.weights, m.bias[0])
+		return
+	}
+	for len(dst) > 0 {
+		rows := min(len(dst)/outputs, BatchRows(size))
+		if rows < group {
+			rows = 1
+			m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})
+		} else {
+			m.ApplyByOutput(values[:rows*size], s)
+			f64.InterleaveN(dst, s.out.slots)
+		}
+		dst, values = dst[rows*outputs:], values[rows*size:]
+	}
+}
+
+// ApplyByOutput is ApplyDense for one batch. It returns the first output of every vector, then the
+// second, and so on, in s's memory.
+func (m *Map) ApplyByOutput(values []float64, s *Scratch) []float64 {
+	rows := len(values) / m.inputs
+	s.in.resize(rows, m.inputs)
+	s.out.resize(rows, len(m.bias))
+	f64.DeinterleaveN(s.in.slots, values)
+	for i, sums := range s.out.slots {
+		f64.VecMat(sums, m.rows[i], s.in.values, rows)
+		f64.AddScalar(sums, sums, m.bias[i])
+	}
+	return s.out.values
+}

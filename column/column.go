@@ -33,7 +33,7 @@ type Column struct {
 	shared  bool   // data, or a vector column's values, belongs to an Arrow array
 	spare   []byte // the column's own buffer while that is so
 
-	cells   []vectorCell
+	cells   []VectorEnd
 	values  []float64
 	indices []int32
 	run     denseRun
@@ -65,7 +65,7 @@ func New(t types.DataType) *Column {
 	}
 	switch {
 	case c.kind == types.KindVector:
-		c.cells = []vectorCell{{}}
+		c.cells = []VectorEnd{{}}
 	case c.holdsText() || c.holdsLists():
 		c.offsets = []int{0}
 	}
@@ -97,26 +97,33 @@ func (c *Column) Footprint() int {
 }
 
 // Reset empties the column and keeps its memory.
-func (c *Column) Reset() {
-	c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
-	if c.shared {
-		if c.cells != nil {
-			c.values = view[float64](c.spare)
-		} else {
-			c.data = c.spare[:0]
+func (c *Column) Reset() { resetAll([]*Column{c}) }
+
+func resetAll(columns []*Column) {
+	for _, c := range columns {
+		c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
+		if c.shared {
+			c.unshare()
 		}
-		c.spare, c.shared = nil, false
-	}
-	switch {
-	case c.width > 0:
-	case c.cells != nil:
-		c.resetVectors()
-	default:
-		c.offsets, c.frozen = c.offsets[:min(1, len(c.offsets))], ""
-		for _, child := range c.children {
-			child.Reset()
+		switch {
+		case c.width > 0:
+		case c.cells != nil:
+			c.resetVectors()
+		default:
+			c.offsets, c.frozen = c.offsets[:min(1, len(c.offsets))], ""
+			resetAll(c.children)
 		}
 	}
+}
+
+// unshare goes back to the column's own buffer.
+func (c *Column) unshare() {
+	if c.cells != nil {
+		c.values = view[float64](c.spare)
+	} else {
+		c.data = c.spare[:0]
+	}
+	c.spare, c.shared = nil, false
 }
 
 // A Number is a Go integer or float.
@@ -137,7 +144,13 @@ func Grow[T Number](c *Column, n int) []T {
 	if c.kind != kindOf[T]() {
 		panic(misuse{c})
 	}
-	return view[T](c.grow(n))
+	start := len(c.data)
+	end := start + n*int(unsafe.Sizeof(T(0)))
+	if end > cap(c.data) || n < 1 || n > end {
+		return view[T](c.grow(n))
+	}
+	c.data, c.rows = c.data[:end], c.rows+n
+	return *(*[]T)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(&c.data[start]), n, n}))
 }
 
 // kindOf folds to a constant wherever T is known. It is terse so that Values is inlined.

@@ -30,6 +30,8 @@ type fieldCodec struct {
 	codec
 	name   string
 	offset uintptr
+
+	isWord, isText bool // it is, or points to, an 8-byte number or a string
 }
 
 func (f *fieldCodec) named(err error) error { return fmt.Errorf("%q: %w", f.name, err) }
@@ -160,9 +162,10 @@ func (k codec) text() codec {
 // assign sets *dst to values, or to a copy of them in dst's memory.
 func assign[T any](dst *[]T, values []T, borrow bool) {
 	if borrow {
-		*dst = slices.Clip(values)
+		*dst = values[:len(values):len(values)]
 	} else {
-		*dst = append((*dst)[:0], values...)
+		*dst = (*dst)[:0]
+		*dst = append(*dst, values...)
 	}
 }
 
@@ -189,10 +192,11 @@ func (k codec) time() codec {
 
 func (k codec) vector() codec {
 	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		from, to := c.Vector(i), (*types.Vector)(dst)
-		to.Size = from.Size
-		assign(&to.Indices, from.Indices, borrow)
-		assign(&to.Values, from.Values, borrow)
+		to := (*types.Vector)(dst)
+		size, indices, values := c.VectorParts(i)
+		to.Size = size
+		assign(&to.Indices, indices, borrow)
+		assign(&to.Values, values, borrow)
 		return nil
 	}
 	k.write = func(c *Column, src unsafe.Pointer) error {

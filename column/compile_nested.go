@@ -139,6 +139,8 @@ func (k codec) structure(t types.DataType) (codec, error) {
 		if f.codec, err = compile(member.Type, t.Children()[i].Type); err != nil {
 			return k, f.named(err)
 		}
+		value := cmp.Or(f.pointee, &f.codec)
+		f.isWord, f.isText = value.flat && value.size == 8, value.isString
 	}
 	k.fields = fields
 	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {

@@ -47,7 +47,7 @@ func (c *Column) endDense(n, size int) {
 	}
 	c.cells, c.rows = slices.Grow(c.cells, n)[:end+1], end
 	for row := first + 1; row <= end; row++ {
-		c.cells[row] = vectorCell{len(c.values) - (end-row)*size, len(c.indices), size}
+		c.cells[row] = VectorEnd{len(c.values) - (end-row)*size, len(c.indices), size}
 	}
 }
 

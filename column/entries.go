@@ -17,7 +17,7 @@ func (c *Column) AppendRoom(stored, size int) {
 	if c.values = c.values[:len(c.values)+stored]; stored != size {
 		c.indices = c.indices[:len(c.indices)+stored]
 	}
-	c.cells = append(c.cells, vectorCell{len(c.values), len(c.indices), size})
+	c.cells = append(c.cells, VectorEnd{len(c.values), len(c.indices), size})
 	c.rows++
 }
 
@@ -28,5 +28,5 @@ func (c *Column) Entries() int { return len(c.values) }
 // registers, which matters to a kernel that does little with each vector.
 func (c *Column) VectorParts(i int) (size int, indices []int32, values []float64) {
 	start, end := &c.cells[i], &c.cells[i+1]
-	return end.size, c.indices[start.indices:end.indices], c.values[start.values:end.values]
+	return end.Size, c.indices[start.Indices:end.Indices], c.values[start.Values:end.Values]
 }

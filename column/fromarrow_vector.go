@@ -61,14 +61,14 @@ func (c *Column) appendArrowVectors(from *array.Struct, start, end int) error {
 		case size > 0:
 			return fmt.Errorf("a vector has type %d; want 1 (dense), or 0 (sparse) with a size", form)
 		}
-		cells[k], rowStart = vectorCell{ends[k], len(c.indices), size}, ends[k]
+		cells[k], rowStart = VectorEnd{ends[k], len(c.indices), size}, ends[k]
 	}
 	return nil
 }
 
 // takeSparse sets the cells of sparse rows whose values run from rowStart to c.listEnds, and copies
 // their indices, which lie between offsets. It checks them all at once, and gives up at any doubt.
-func (c *Column) takeSparse(cells []vectorCell, rowStart int, sizes, offsets, all []int32) bool {
+func (c *Column) takeSparse(cells []VectorEnd, rowStart int, sizes, offsets, all []int32) bool {
 	if offsets == nil {
 		return false
 	}
@@ -87,7 +87,7 @@ func (c *Column) takeSparse(cells []vectorCell, rowStart int, sizes, offsets, al
 		if end > at && at > 0 && indices[at] <= indices[at-1] { // they may fall where a row starts
 			falls--
 		}
-		cells[k], at = vectorCell{rowStart + end, base + end, int(size)}, end
+		cells[k], at = VectorEnd{rowStart + end, base + end, int(size)}, end
 	}
 	if falls == 0 {
 		c.indices = append(c.indices, indices...)

@@ -1,53 +1,69 @@
 package column
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "unsafe"
 
 // Load makes *value, a struct whose strings are not borrowed, the only row of the struct column c.
 // Reading those strings back then allocates nothing.
 func (k *Codec[T]) Load(c *Column, value *T) error {
 	c.rows = 1
-	for i, child := range c.children[:len(k.fields)] {
-		f, src := &k.fields[i].codec, unsafe.Add(unsafe.Pointer(value), k.fields[i].offset)
-		if f.pointee != nil && *(*unsafe.Pointer)(src) != nil {
-			f, src = f.pointee, *(*unsafe.Pointer)(src)
+	done := overwrite(c.children, k.fields, unsafe.Pointer(value))
+	for done < len(k.fields) {
+		f := &k.fields[done]
+		if err := f.load(c.children[done], unsafe.Add(unsafe.Pointer(value), f.offset)); err != nil {
+			return f.named(err)
 		}
-		switch {
-		case f.flat && f.size == 8 && !child.shared && cap(child.data) >= 8:
-			child.rows, child.nulls, child.data = 1, child.nulls[:0], child.data[:8]
-			*(*uint64)(unsafe.Pointer(&child.data[0])) = *(*uint64)(src)
-		case f.isString:
-			child.loadText(*(*string)(src))
-		default:
-			child.Reset()
-			if err := f.write(child, src); err != nil {
-				return k.fields[i].named(err)
-			}
+		if done++; done < len(k.fields) {
+			done += overwrite(c.children[done:], k.fields[done:], unsafe.Pointer(value))
 		}
 	}
 	return nil
 }
 
-// loadText makes text the only row. It copies a label of 4 to 16 bytes as two words, with no
-// branch on its length, since that is how lookups read it back.
-func (c *Column) loadText(text string) {
-	n := len(text)
-	if n < 4 || n > 16 || c.shared || cap(c.data) < 16 || len(c.offsets) != 2 {
-		c.Reset()
-		c.AppendText(text)
-		if c.frozen = text; cap(c.data) < 16 {
-			c.reserve(16)
+func (k *codec) load(c *Column, src unsafe.Pointer) error {
+	if k.pointee != nil && *(*unsafe.Pointer)(src) != nil {
+		k, src = k.pointee, *(*unsafe.Pointer)(src)
+	}
+	c.Reset()
+	err := k.write(c, src)
+	if k.isString {
+		if c.frozen = *(*string)(src); cap(c.data) < shortText {
+			c.reserve(shortText)
 		}
-		return
 	}
-	bytes := unsafe.Slice(unsafe.StringData(text), n)
-	quarter := func(at int) uint64 { // the four bytes from at, or as many as there are
-		from := min(at, n-4)
-		return uint64(binary.LittleEndian.Uint32(bytes[from:]) >> uint(8*(at-from)))
+	return err
+}
+
+// overwrite is load for the leading fields that are 8-byte numbers or short labels, and whose
+// columns hold one row already. It returns how many those are. It makes no call, which is its speed.
+func overwrite(columns []*Column, fields []fieldCodec, value unsafe.Pointer) int {
+	for i, c := range columns[:len(fields)] {
+		f := &fields[i]
+		src := unsafe.Add(value, f.offset)
+		if f.pointee != nil {
+			src = *(*unsafe.Pointer)(src)
+		}
+		if src == nil || c.rows != 1 || c.shared {
+			return i
+		}
+		c.nulls = c.nulls[:0]
+		to := unsafe.Pointer(unsafe.SliceData(c.data))
+		switch {
+		case f.isWord && c.width == 8:
+			move[uint64](to, src, 0)
+		case f.isText:
+			text := *(*string)(src)
+			from, last := unsafe.Pointer(unsafe.StringData(text)), len(text)-4
+			if uint(last) > shortText-4 || cap(c.data) < shortText {
+				return i
+			}
+			move[[4]byte](to, from, 0)
+			move[[4]byte](to, from, least(4, last))
+			move[[4]byte](to, from, least(8, last))
+			move[[4]byte](to, from, last)
+			c.data, c.offsets[1], c.frozen = c.data[:len(text)], len(text), text
+		default:
+			return i
+		}
 	}
-	binary.LittleEndian.PutUint64(c.data[:8], quarter(0)|quarter(4)<<32)
-	binary.LittleEndian.PutUint64(c.data[8:16], quarter(8)|quarter(12)<<32)
-	c.nulls, c.data, c.offsets[1], c.frozen = c.nulls[:0], c.data[:n], n, text
+	return len(fields)
 }

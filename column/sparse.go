@@ -19,7 +19,7 @@ func (c *Column) Sparse() (indices []int32, values []float64, size int, ok bool)
 func (c *Column) GrowLike(from *Column) []float64 {
 	values, indices := len(c.values), len(c.indices)
 	for _, cell := range from.cells[1:] {
-		c.cells = append(c.cells, vectorCell{values + cell.values, indices + cell.indices, cell.size})
+		c.cells = append(c.cells, VectorEnd{values + cell.Values, indices + cell.Indices, cell.Size})
 	}
 	c.values = slices.Grow(c.values, len(from.values))[:values+len(from.values)]
 	c.indices, c.rows = append(c.indices, from.indices...), c.rows+from.rows

@@ -5,11 +5,12 @@ import (
 	"unsafe"
 )
 
-// appendStrings is AppendText for each of texts. It copies one of 1 to 16 bytes by overlapping
+// shortText is the most bytes that are copied by overlapping moves.
+const shortText = 16
+
+// appendStrings is AppendText for each of texts. It copies a short one by overlapping
 // moves, as copy would branch on its length, which no processor can predict.
 func (c *Column) appendStrings(texts []string) {
-	const short = 16
-	least := func(a, b int) int { return b + (a-b)&((a-b)>>63) } // min would branch too
 	data, had := c.data, len(c.offsets)
 	c.offsets = slices.Grow(c.offsets, len(texts))[:had+len(texts)]
 	ends := c.offsets[had:]
@@ -17,7 +18,7 @@ func (c *Column) appendStrings(texts []string) {
 	sources := [2]unsafe.Pointer{unsafe.Pointer(&filler)}
 	for i, text := range texts {
 		at, n := len(data), len(text)
-		if ends[i] = at + n; uint(n-1) >= short || at+short > cap(data) {
+		if ends[i] = at + n; uint(n-1) >= shortText || at+shortText > cap(data) {
 			data = append(data, text...)
 			continue
 		}
@@ -35,6 +36,9 @@ func (c *Column) appendStrings(texts []string) {
 	}
 	c.data, c.rows = data, c.rows+len(texts)
 }
+
+// least is min without a branch.
+func least(a, b int) int { return b + (a-b)&((a-b)>>63) }
 
 func move[T any](to, from unsafe.Pointer, at int) {
 	*(*T)(unsafe.Add(to, at)) = *(*T)(unsafe.Add(from, at))

@@ -32,7 +32,7 @@ func (c *Column) Fit(start, end int) (int, error) {
 
 func (c *Column) fits(start, end int) bool {
 	if c.cells != nil {
-		return c.cells[end].values-c.cells[start].values <= maxOffset
+		return c.cells[end].Values-c.cells[start].Values <= maxOffset
 	}
 	if c.offsets != nil {
 		if start, end = c.offsets[start], c.offsets[end]; end-start > maxOffset {

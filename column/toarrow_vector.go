@@ -16,11 +16,11 @@ type vectorLayout struct {
 	denseRows                   int
 }
 
-func layOut(cells []vectorCell) *vectorLayout {
+func layOut(cells []VectorEnd) *vectorLayout {
 	rows, first := len(cells)-1, cells[0]
 	forms, valueEnds, dense := make([]int8, rows), make([]int32, rows+1), 0
 	for i, cell := range cells[1:] {
-		if valueEnds[i+1] = int32(cell.values - first.values); cell.values-cells[i].values == cell.size {
+		if valueEnds[i+1] = int32(cell.Values - first.Values); cell.Values-cells[i].Values == cell.Size {
 			forms[i] = 1
 			dense++
 		}
@@ -30,8 +30,8 @@ func layOut(cells []vectorCell) *vectorLayout {
 	if dense < rows {
 		sizes = make([]int32, rows)
 		for i, cell := range cells[1:] {
-			if indexEnds[i+1] = int32(cell.indices - first.indices); forms[i] == 0 {
-				sizes[i] = int32(cell.size)
+			if indexEnds[i+1] = int32(cell.Indices - first.Indices); forms[i] == 0 {
+				sizes[i] = int32(cell.Size)
 				sparse[i>>3] |= 1 << (i & 7)
 			}
 		}
@@ -60,8 +60,8 @@ func (c *Column) vectorFields(start, end int) []arrow.ArrayData {
 	return []arrow.ArrayData{
 		field(0, nil, buffer(l.forms), 0),
 		field(1, buffer(l.sparse), buffer(l.sizes), l.denseRows),
-		field(2, buffer(l.sparse), buffer(l.indexEnds), l.denseRows, copied(arrow.PrimitiveTypes.Int32, c.indices[first.indices:last.indices])),
-		field(3, nil, buffer(l.valueEnds), 0, copied(arrow.PrimitiveTypes.Float64, c.values[first.values:last.values])),
+		field(2, buffer(l.sparse), buffer(l.indexEnds), l.denseRows, copied(arrow.PrimitiveTypes.Int32, c.indices[first.Indices:last.Indices])),
+		field(3, nil, buffer(l.valueEnds), 0, copied(arrow.PrimitiveTypes.Float64, c.values[first.Values:last.Values])),
 	}
 }
 

@@ -2,16 +2,22 @@ package column
 
 import "github.com/stagecraft/stagecraft/types"
 
-// A vectorCell says where a row ends in values and in indices. A dense row has no indices.
-type vectorCell struct{ values, indices, size int }
+// A VectorEnd says where a row ends in a vector column's values and indices, and what its size is.
+// A dense row has no indices.
+type VectorEnd struct{ Values, Indices, Size int }
+
+// Vectors returns every row of a vector column: row i lies between ends[i] and ends[i+1].
+func (c *Column) Vectors() (ends []VectorEnd, indices []int32, values []float64) {
+	return c.cells, c.indices, c.values
+}
 
 // Vector returns row i of a vector column.
 func (c *Column) Vector(i int) types.Vector {
 	start, end := &c.cells[i], &c.cells[i+1]
 	return types.Vector{
-		Size:    end.size,
-		Indices: c.indices[start.indices:end.indices:end.indices],
-		Values:  c.values[start.values:end.values:end.values],
+		Size:    end.Size,
+		Indices: c.indices[start.Indices:end.Indices:end.Indices],
+		Values:  c.values[start.Values:end.Values:end.Values],
 	}
 }
 
@@ -20,9 +26,9 @@ func (c *Column) oneSize() (size int, ok bool) {
 	if c.rows == 0 || c.HasNulls() {
 		return 0, false
 	}
-	size = c.cells[1].size
+	size = c.cells[1].Size
 	for _, cell := range c.cells[c.run.rows+1:] {
-		if cell.size != size {
+		if cell.Size != size {
 			return 0, false
 		}
 	}
@@ -47,9 +53,9 @@ func (c *Column) AppendEntry(slot int, value float64) {
 
 // EndVector appends a vector of the given size, made of the entries added since the last row.
 func (c *Column) EndVector(size int) {
-	if last := &c.cells[c.rows]; len(c.values)-last.values == size {
-		c.indices = c.indices[:last.indices]
+	if last := &c.cells[c.rows]; len(c.values)-last.Values == size {
+		c.indices = c.indices[:last.Indices]
 	}
-	c.cells = append(c.cells, vectorCell{len(c.values), len(c.indices), size})
+	c.cells = append(c.cells, VectorEnd{len(c.values), len(c.indices), size})
 	c.rows++
 }

@@ -38,12 +38,27 @@ func bindFeature(b *pipeline.Binder, name string) (featureInput, types.Field, er
 	return input, field, nil
 }
 
+// fits reports whether the input may hold a vector of the given size.
+func (f featureInput) fits(size int) bool { return size == f.size || f.size < 0 }
+
 // number returns a row of an input that is not a vector.
 func (f featureInput) number(in *column.Column, row int) float64 {
 	if f.kind == types.KindDouble {
 		return column.Values[float64](in)[row]
 	}
 	return float64(oneIf(in.Bools()[row]))
+}
+
+// numbers returns all rows of an input that is not a vector. Those of booleans are kept in buffer.
+func (f featureInput) numbers(in *column.Column, buffer *[]float64) []float64 {
+	if f.kind == types.KindDouble {
+		return column.Values[float64](in)
+	}
+	*buffer = (*buffer)[:0]
+	for _, flag := range in.Bools() {
+		*buffer = append(*buffer, float64(oneIf(flag)))
+	}
+	return *buffer
 }
 
 func oneIf(condition bool) int {

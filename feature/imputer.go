@@ -175,20 +175,28 @@ func fillIntegerGaps[T column.Number](surrogate, missing float64, least, greates
 func fillGaps[T column.Number](surrogate T, missing float64) gapFiller {
 	nanIsMissing := math.IsNaN(missing)
 	return func(out, in *column.Column) {
-		from := column.Values[T](in)
-		to := column.Grow[T](out, len(from))[:len(from)]
-		if len(from) > 1 && nanIsMissing && !math.IsNaN(sumInLanes(from)) { // a sum shows any NaN
-			copy(to, from)
-		} else {
-			for row, value := range from {
-				to[row] = value
-				if x := float64(value); x == missing || math.IsNaN(x) && nanIsMissing {
-					to[row] = surrogate
+		to := column.Grow[T](out, in.Len())
+		if from := column.Values[T](in); len(from) == 1 || !nanIsMissing || !copyIfNoNaN(to, from) {
+			for row, value := range from[:len(to)] {
+				if x := float64(value); nanIsMissing && math.IsNaN(x) || x == missing {
+					value = surrogate
 				}
+				to[row] = value
 			}
 		}
-		for row := range in.Nulls() {
-			to[row] = surrogate
+		if in.HasNulls() {
+			for row := range in.Nulls() {
+				to[row] = surrogate
+			}
 		}
 	}
+}
+
+// copyIfNoNaN reports whether it is sure that what it copied holds no NaN.
+func copyIfNoNaN[T column.Number](to, from []T) bool {
+	copy(to, from)
+	if doubles, ok := any(to).([]float64); ok {
+		return !mayHoldNaN(doubles)
+	}
+	return !math.IsNaN(sumInLanes(to))
 }

@@ -156,36 +156,41 @@ var (
 )
 
 func (x *labelIndexer) run(c *pipeline.Chunk) error {
-	s := pipeline.Scratch[labelScratch](c)
-	for k, lookup := range x.columns {
-		in, indices := c.In[k], column.Grow[float64](c.Out[k], c.Len)
-		together := c.Len > 1 && lookup.find == nil
-		if together {
-			s.numbers = slices.Grow(s.numbers[:0], c.Len)[:c.Len]
-			text, bounds := in.Texts()
-			lookup.index.FindAll(s.numbers, text, bounds)
+	for k := range x.columns {
+		indices := column.Grow[float64](c.Out[k], c.Len)
+		lookup, in, least := &x.columns[k], c.In[k], 0
+		if len(indices) == 1 && lookup.find == nil {
+			least = lookup.index.Find(in.Bytes(0))
+			indices[0] = float64(least)
+		} else {
+			least = lookup.findAll(indices, in, pipeline.Scratch[labelScratch](c))
 		}
-		for row := range indices {
-			number := -1
-			switch {
-			case in.IsNull(row):
-			case together:
-				number = int(s.numbers[row])
-			case lookup.find == nil:
-				number = lookup.index.Find(in.Bytes(row))
-			default:
-				number = lookup.find(in, row, &s.text)
+		if least < 0 || in.HasNulls() {
+			if err := x.settleInvalid(c, k); err != nil {
+				return c.Blame(k, err)
 			}
-			if number < 0 {
-				if err := x.invalid(c, k, row); err != nil {
-					return c.Blame(k, err)
-				}
-				number = lookup.index.Len()
-			}
-			indices[row] = float64(number)
 		}
 	}
 	return nil
+}
+
+// findAll sets the index of each row, or -1. Its result is negative if any is.
+func (l *labelLookup) findAll(indices []float64, in *column.Column, s *labelScratch) (signs int) {
+	s.numbers = slices.Grow(s.numbers[:0], len(indices))[:len(indices)]
+	if l.find == nil {
+		text, bounds := in.Texts()
+		l.index.FindAll(s.numbers, text, bounds)
+	} else {
+		for row := range s.numbers {
+			if !in.IsNull(row) {
+				s.numbers[row] = int32(l.find(in, row, &s.text))
+			}
+		}
+	}
+	for row, number := range s.numbers[:len(indices)] {
+		indices[row], signs = float64(number), signs|int(number)
+	}
+	return signs
 }
 
 type labelScratch struct {
@@ -193,16 +198,22 @@ type labelScratch struct {
 	text    []byte
 }
 
-// invalid keeps, drops or refuses a row whose input k has no index.
-func (x *labelIndexer) invalid(c *pipeline.Chunk, k, row int) error {
-	switch {
-	case x.keep:
-	case x.skip:
-		c.Drop(row)
-	case c.In[k].IsNull(row):
-		return errNullLabel
-	default:
-		return errUnseenLabel
+// settleInvalid keeps, drops or refuses each row whose input k is null or has no index.
+func (x *labelIndexer) settleInvalid(c *pipeline.Chunk, k int) error {
+	in, indices := c.In[k], column.Values[float64](c.Out[k])
+	for row, index := range indices {
+		switch {
+		case index >= 0 && !in.IsNull(row):
+			continue
+		case x.keep:
+		case x.skip:
+			c.Drop(row)
+		case in.IsNull(row):
+			return errNullLabel
+		default:
+			return errUnseenLabel
+		}
+		indices[row] = float64(x.columns[k].index.Len())
 	}
 	return nil
 }

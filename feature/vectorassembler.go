@@ -26,7 +26,7 @@ var VectorAssembler = registry.Register("VectorAssembler", pipeline.NewTransform
 
 func bindVectorAssembler(b *pipeline.Binder) (pipeline.Kernel, error) {
 	names, invalid := params.InputCols.Get(b.Params()), HandleInvalid.Get(b.Params())
-	a := &assembler{keep: invalid == invalidKeep, skip: invalid == invalidSkip, allNumbers: true}
+	a := &assembler{keep: invalid == invalidKeep, skip: invalid == invalidSkip}
 	fields, ends := make([]types.Field, len(names)), make([]int, len(names))
 	size, unsized := 0, ""
 	for k, name := range names {
@@ -42,7 +42,11 @@ func bindVectorAssembler(b *pipeline.Binder) (pipeline.Kernel, error) {
 		}
 		field.Name = name
 		a.inputs, fields[k], ends[k] = append(a.inputs, input), field, size
-		a.allNumbers = a.allNumbers && input.kind == types.KindDouble
+		if input.kind == types.KindVector {
+			a.vectors = append(a.vectors, k)
+		} else {
+			a.numbers++
+		}
 	}
 	output := types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType}
 	if unsized == "" {
@@ -87,19 +91,28 @@ var (
 
 type assembler struct {
 	inputs     []featureInput
-	allNumbers bool
+	vectors    []int // which inputs are
+	numbers    int   // how many are not
 	keep, skip bool
 }
 
 func (a *assembler) run(c *pipeline.Chunk) error {
-	out := c.Out[0]
-	if a.allNumbers && a.interleave(c) {
+	room := a.numbers * c.Len // the most entries that the chunk can give
+	for _, k := range a.vectors {
+		in, size := c.In[k], a.inputs[k].size
+		if room += in.Entries(); in.HasNulls() && a.keep {
+			if size > maxDenseSize {
+				return c.Blame(k, fmt.Errorf("a null would become %d NaNs, and the limit is %d", size, maxDenseSize))
+			}
+			for range in.Nulls() {
+				room += size
+			}
+		}
+	}
+	if c.Len > 1 && a.byColumn(c, room) {
 		return nil
 	}
-	room, err := a.room(c)
-	if err != nil {
-		return err
-	}
+	out := c.Out[0]
 	for row := range c.Len {
 		indices, values := out.EntryRoom(room)
 		stored, size, faulty := a.gather(c.In, row, indices, values)
@@ -118,32 +131,14 @@ func (a *assembler) run(c *pipeline.Chunk) error {
 	return nil
 }
 
-// room returns the most entries that a chunk can give.
-func (a *assembler) room(c *pipeline.Chunk) (room int, _ error) {
-	for k, input := range a.inputs {
-		in := c.In[k]
-		if input.kind != types.KindVector {
-			room += c.Len
-			continue
-		}
-		if room += in.Entries(); a.keep && in.HasNulls() {
-			if input.size > maxDenseSize {
-				return 0, c.Blame(k, fmt.Errorf("a null would become %d NaNs, and the limit is %d", input.size, maxDenseSize))
-			}
-			for range in.Nulls() {
-				room += input.size
-			}
-		}
-	}
-	return room, nil
-}
-
 // gather writes the non-zero entries of a row. It stops at a faulty input, which is otherwise -1.
+// It makes no call, so that its values stay in registers.
 func (a *assembler) gather(columns []*column.Column, row int, indices []int32, values []float64) (stored, size, faulty int) {
 	values = values[:len(indices)]
-	for k, input := range a.inputs {
-		switch in := columns[k]; {
-		case in.IsNull(row):
+	inputs := a.inputs[:len(columns)]
+	for k, in := range columns {
+		switch input := &inputs[k]; {
+		case in.HasNulls() && in.IsNull(row):
 			if !a.keep {
 				return 0, 0, k
 			}
@@ -151,27 +146,31 @@ func (a *assembler) gather(columns []*column.Column, row int, indices []int32, v
 				indices[stored], values[stored] = int32(size), math.NaN()
 				stored, size = stored+1, size+1
 			}
-		case input.kind != types.KindVector:
-			value := input.number(in, row)
-			if math.IsNaN(value) && !a.keep {
+		case input.kind == types.KindVector:
+			ends, slots, entries := in.Vectors()
+			end, start := &ends[row+1], &ends[row]
+			if !input.fits(end.Size) {
+				return 0, 0, k
+			}
+			if at := start.Indices; at == end.Indices {
+				stored = putNonZeros(indices, values, stored, size, entries[start.Values:end.Values])
+			} else {
+				for i := start.Values; i < end.Values; i, at = i+1, at+1 {
+					value := entries[i]
+					indices[stored], values[stored] = int32(size)+slots[at], value
+					stored += oneIfNonZero(value)
+				}
+			}
+			size += end.Size
+		default:
+			var value float64
+			if input.kind == types.KindBool {
+				value = float64(oneIf(in.Bools()[row]))
+			} else if value = column.Values[float64](in)[row]; math.IsNaN(value) && !a.keep {
 				return 0, 0, k
 			}
 			indices[stored], values[stored] = int32(size), value
 			stored, size = stored+oneIfNonZero(value), size+1
-		default:
-			partSize, partIndices, partValues := in.VectorParts(row)
-			if partSize != input.size && input.size >= 0 {
-				return 0, 0, k
-			}
-			if len(partIndices) == 0 {
-				stored = putNonZeros(indices, values, stored, size, partValues)
-			}
-			for i, slot := range partIndices {
-				value := partValues[i]
-				indices[stored], values[stored] = int32(size)+slot, value
-				stored += oneIfNonZero(value)
-			}
-			size += partSize
 		}
 	}
 	return stored, size, -1
@@ -188,63 +187,6 @@ func (a *assembler) reject(c *pipeline.Chunk, row, k int) error {
 	c.Drop(row)
 	c.Out[0].AppendNull()
 	return nil
-}
-
-// interleave assembles columns of numbers a column at a time, which is faster. It gives up, with
-// nothing written, at an invalid value that it may not keep.
-func (a *assembler) interleave(c *pipeline.Chunk) bool {
-	out, size := c.Out[0], len(c.In)
-	dense, zeros := out.GrowDense(c.Len, size), 0 // at most so many
-	for k, in := range c.In {
-		values := column.Values[float64](in)
-		unusual := spread(dense[k:], values, size)
-		zeros += unusual
-		if !in.HasNulls() && (unusual == 0 || !slices.ContainsFunc(values, math.IsNaN)) {
-			continue
-		}
-		if !a.keep {
-			out.Reset()
-			return false
-		}
-		for row := range in.Nulls() {
-			dense[row*size+k] = math.NaN()
-		}
-	}
-	if !smallerSparse(size-zeros, size) || !anySmallerSparse(dense, size) {
-		return true
-	}
-	rows := pipeline.Scratch[[]float64](c)
-	*rows = append((*rows)[:0], dense...)
-	out.Reset()
-	for row := range slices.Chunk(*rows, size) {
-		indices, values := out.EntryRoom(size)
-		appendCompact(out, indices, values, putNonZeros(indices, values, 0, 0, row), size)
-	}
-	return true
-}
-
-// spread writes values to every step-th place of dst, and counts those that are zero or NaN.
-func spread(dst, values []float64, step int) (unusual int) {
-	const infinity = 0x7FF << 53 // without its sign bit
-	at := 0
-	for _, value := range values {
-		dst[at], at = value+0, at+step // -0 + 0 is 0
-		unusual += oneIf(math.Float64bits(value)<<1-1 >= infinity)
-	}
-	return unusual
-}
-
-func anySmallerSparse(rows []float64, size int) bool {
-	for row := range slices.Chunk(rows, size) {
-		nonZeros := 0
-		for _, value := range row {
-			nonZeros += oneIfNonZero(value)
-		}
-		if smallerSparse(nonZeros, size) {
-			return true
-		}
-	}
-	return false
 }
 
 // putNonZeros writes a dense run of slots, from first, after the stored entries, and returns how

@@ -1,7 +1,10 @@
 package feature_test
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stagecraft/stagecraft/feature"
@@ -77,5 +80,54 @@ func TestVectorAssemblerNamesSlots(t *testing.T) {
 		{Name: "age", Level: types.Numeric},
 	} {
 		check.Equal(t, field.Slot(i), want)
+	}
+}
+
+// A chunk is assembled by column where it can be, and one row never is.
+func TestVectorAssemblerGivesAChunkWhatItGivesEachRow(t *testing.T) {
+	const rows = 7
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		zeros, gaps := random.IntN(3)*random.IntN(30), random.IntN(2)*random.IntN(3)
+		number := func() float64 {
+			switch n := random.IntN(100); {
+			case n < zeros:
+				return math.Copysign(0, random.NormFloat64())
+			case n < zeros+gaps:
+				return []float64{math.NaN(), math.Inf(1), math.Inf(-1)}[random.IntN(3)]
+			}
+			return random.NormFloat64()
+		}
+		names, kinds := strings.Split("abcdefg"[:1+random.IntN(7)], ""), 1+random.IntN(5)
+		var columns []frame.Series
+		for _, name := range names {
+			kind, size := random.IntN(kinds), random.IntN(9)
+			numbers, flags, vectors := make([]*float64, rows), make([]bool, rows), make([]types.Vector, rows)
+			for row := range rows {
+				if flags[row] = number() != 0; random.IntN(100) >= gaps {
+					numbers[row] = new(number())
+				}
+				v, isDense := types.Vector{Size: size}, kind == 2 || kind == 4 && random.IntN(2) == 0
+				for slot := range size {
+					if isDense {
+						v.Values = append(v.Values, number())
+					} else if random.IntN(4) == 0 {
+						v.Indices, v.Values = append(v.Indices, int32(slot)), append(v.Values, number())
+					}
+				}
+				vectors[row] = v
+			}
+			columns = append(columns, []frame.Series{frame.Col(name, numbers), frame.Col(name, flags), frame.Col(name, vectors)}[min(kind, 2)])
+		}
+		df, stage := tableOf(columns...), assemblerOf(names...).With(skipInvalid)
+		if kinds <= 2 && random.IntN(2) == 0 {
+			stage = stage.With(keepInvalid)
+		}
+		var want []types.Vector
+		for row := range rows {
+			want = append(want, outValues[types.Vector](check.Must(stage.Transform(t.Context(), df.Slice(row, row+1))))...)
+		}
+		got := outValues[types.Vector](check.Must(stage.Transform(t.Context(), df)))
+		check.Equal(t, fmt.Sprint(got), fmt.Sprint(want)) // which tells -0 from 0
 	}
 }

@@ -120,7 +120,7 @@ func (p *Pass) accumulate(ctx context.Context, rows block) ([]accumulator, error
 	if err != nil {
 		return nil, err
 	}
-	for rest, size := slices.Clone(rows), p.program.firstChunkRows(); len(rest) > 0; size = w.nextChunkRows(size, size) {
+	for rest, size := slices.Clone(rows), p.program.firstChunkRows(); len(rest) > 0; size = w.nextChunkRows(fitChunkBytes, size, size) {
 		var chunk block
 		chunk, rest = rest.split(size)
 		if err := ctx.Err(); err != nil {

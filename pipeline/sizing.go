@@ -16,11 +16,15 @@ func (p *program) firstChunkRows() int {
 	return min(max(mostSlots/slots, 1), mostRows)
 }
 
-// nextChunkRows returns how many rows, like the fed ones that w has just run, fill a core's cache.
+// The bytes of a chunk, which is to stay in a core's cache. A transform's is larger, as it pays
+// for a batch of Arrow arrays.
+const fitChunkBytes, transformChunkBytes = 512 << 10, 1 << 20
+
+// nextChunkRows returns how many rows, like the fed ones that w has just run, take so many bytes.
 // Many columns get more room, as each has a fixed cost in every chunk. It grows by steps from the
 // size so far, since a few rows say little about the rest.
-func (w *worker) nextChunkRows(size, fed int) int {
-	const cacheBytes, bytesPerColumn, mostRows, wordRows, growth = 512 << 10, 4 << 10, 32 << 10, 64, 16
+func (w *worker) nextChunkRows(bytes, size, fed int) int {
+	const bytesPerColumn, mostRows, wordRows, growth = 4 << 10, 32 << 10, 64, 16
 	if w.rows == 0 { // the later columns hold another chunk
 		return size
 	}
@@ -30,7 +34,7 @@ func (w *worker) nextChunkRows(size, fed int) int {
 			used, columns = used+c.Footprint(), columns+1
 		}
 	}
-	rows := min(max(cacheBytes, bytesPerColumn*columns)*fed/used, growth*size, mostRows)
+	rows := min(max(bytes, bytesPerColumn*columns)*fed/used, growth*size, mostRows)
 	if rows > wordRows {
 		return rows - rows%wordRows
 	}

@@ -81,7 +81,7 @@ func (t *transform) apply(ctx context.Context, rows block) (*frame.Frame, error)
 			if err := w.feed(block{chunk}); err != nil {
 				return nil, w.locate(ctx, block{chunk}, err)
 			}
-			s.start, size = chunk.end, w.nextChunkRows(size, chunk.end-chunk.start)
+			s.start, size = chunk.end, w.nextChunkRows(transformChunkBytes, size, chunk.end-chunk.start)
 			var err error
 			if batches, err = t.appendResults(batches, w, chunk); err != nil {
 				return nil, err

@@ -18,6 +18,7 @@ type worker struct {
 	columns []*column.Column // by slot
 	spares  []*column.Column // by slot, for removing dropped rows
 	calls   []call           // by step
+	outputs *column.Column   // a struct of what all steps write, to reset that at once
 
 	rows    int
 	kept    []int // which of the chunk's rows are left; nil if all are
@@ -33,11 +34,16 @@ type call struct {
 func newWorker(p *program, inputs []*column.Column) *worker {
 	w := &worker{program: p, columns: make([]*column.Column, len(p.slots)), calls: make([]call, len(p.needed))}
 	copy(w.columns, inputs)
+	var outputs []*column.Column
 	for i, s := range p.needed {
 		w.calls[i] = call{Chunk{In: w.columnsOf(s.inputs), Out: w.columnsOf(s.outputs)}, s.kernel}
 		for _, id := range s.outputs {
 			w.calls[i].unread = append(w.calls[i].unread, p.lastUse[id] < 0)
 		}
+		outputs = append(outputs, w.calls[i].Out...)
+	}
+	if w.outputs = column.New(types.StructOf()); len(outputs) > 0 {
+		w.outputs.Zip(outputs)
 	}
 	return w
 }
@@ -57,28 +63,45 @@ func (w *worker) columnsOf(ids []int) []*column.Column {
 func (w *worker) run(rows int) (err error) {
 	defer catch(&err)
 	w.rows, w.kept = rows, nil
+	w.outputs.Reset()
 	for i := range w.calls {
 		c := &w.calls[i]
-		w.current, c.Len, c.dropped = i, w.rows, c.dropped[:0]
-		for _, out := range c.Out {
-			out.Reset()
-		}
+		w.current, c.Len = i, w.rows
 		if err := c.kernel(&c.Chunk); err != nil {
 			return err
 		}
-		for k, out := range c.Out {
-			if out.Len() != w.rows && (out.Len() > 0 || c.Needs(k)) {
-				name := w.program.slots[w.program.needed[i].outputs[k]].field.Name
-				return fmt.Errorf("its kernel gave column %q %d rows for a chunk of %d", name, out.Len(), w.rows)
-			}
-		}
-		if len(c.dropped) > 0 {
-			if err := w.drop(c.dropped); err != nil || w.rows == 0 {
+		if !c.isFilled() || len(c.dropped) > 0 {
+			if err := w.review(c); err != nil || w.rows == 0 {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (c *Chunk) isFilled() bool {
+	rows := c.Len
+	for _, out := range c.Out {
+		if out.Len() != rows {
+			return false
+		}
+	}
+	return true
+}
+
+// review refuses an output of the wrong length, and removes the rows that the call dropped.
+func (w *worker) review(c *call) error {
+	for k, out := range c.Out {
+		if out.Len() != w.rows && (out.Len() > 0 || c.Needs(k)) {
+			name := w.program.slots[w.program.needed[w.current].outputs[k]].field.Name
+			return fmt.Errorf("its kernel gave column %q %d rows for a chunk of %d", name, out.Len(), w.rows)
+		}
+	}
+	dropped := c.dropped
+	if c.dropped = dropped[:0]; len(dropped) == 0 {
+		return nil
+	}
+	return w.drop(dropped)
 }
 
 // drop removes rows from every column that is filled and still to be used.

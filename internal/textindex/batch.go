@@ -3,6 +3,7 @@ package textindex
 import (
 	"runtime"
 	"slices"
+	"unsafe"
 )
 
 // Many keys are given as a text and bounds, where key i is text[bounds[i]:bounds[i+1]].
@@ -43,36 +44,41 @@ func (x *Index) AddAll(numbers []int32, text []byte, bounds []int) {
 // settle guesses each number, and asks for those that it could not.
 func (x *Index) settle(numbers []int32, text []byte, bounds []int, ask func(key []byte) int) {
 	const cachedSlots = 1 << 17
+	var missed [batch]uint8
 	for len(numbers) > 0 {
 		some := numbers[:min(batch, len(numbers))]
 		if len(x.slots) > cachedSlots {
 			x.prefetch(text, bounds[:len(some)+1])
 		}
-		guess(some, x.slots, text[:cap(text)], bounds)
-		for i, number := range some {
-			if number < 0 {
-				some[i] = int32(ask(text[bounds[i]:bounds[i+1]]))
-			}
+		for _, i := range missed[:guess(some, &missed, x.slots, text[:cap(text)], bounds)] {
+			some[i] = int32(ask(text[bounds[i]:bounds[i+1]]))
 		}
 		numbers, bounds = numbers[len(some):], bounds[len(some):]
 	}
 }
 
-// guess finds the short keys that lie in the first slot tried, and gives -1 for the others.
-// It makes no call, so its values stay in registers.
-func guess(numbers []int32, slots []slot, text []byte, bounds []int) {
-	start := bounds[0]
+// guess finds the short keys that lie in the first slot tried. It lists the others in missed, and
+// returns how many they are. It makes no call, so its values stay in registers.
+func guess(numbers []int32, missed *[batch]uint8, slots []slot, text []byte, bounds []int) (misses int) {
+	if len(slots) == 0 {
+		slots = noSlots
+	}
+	mask, start := uint64(len(slots)-1), bounds[0]
 	for i, end := range bounds[1:][:len(numbers)] {
-		var number uint32
-		if size := uint(end - start); size <= shortKey && start+shortKey <= len(text) && len(slots) > 0 {
-			low, high := masked((*[shortKey]byte)(text[start:start+shortKey]), size)
-			if s := &slots[hash(low, high)&uint64(len(slots)-1)]; s.low == low && s.high == high && s.size == uint32(size) {
-				number = s.number
+		size := uint(end - start)
+		if size <= shortKey && start >= 0 && start < len(text)-shortKey {
+			low, high := masked((*[shortKey]byte)(unsafe.Pointer(&text[start])), size)
+			if s := &slots[hash(low, high)&mask]; s.low == low && s.high == high && s.size == uint32(size) && s.number != 0 {
+				numbers[i], start = int32(s.number)-1, end
+				continue
 			}
 		}
-		numbers[i], start = int32(number)-1, end
+		missed[misses%batch], misses, start = uint8(i), misses+1, end
 	}
+	return misses
 }
+
+var noSlots = make([]slot, 1)
 
 // prefetch brings the slots of a batch into cache. These loads overlap, as those of one Find after
 // another cannot.

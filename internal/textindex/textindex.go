@@ -98,6 +98,7 @@ func (x *Index) reserve(keys int) {
 	if needed <= len(x.slots) {
 		return
 	}
+	needed = max(needed, min(8*len(x.slots), sparseSlots)) // and grows in few steps
 	old, size := x.slots, 1<<bits.Len(uint(needed-1))
 	x.slots = make([]slot, size)
 	for _, s := range old {

@@ -68,13 +68,13 @@ func termHasher(input types.DataType, spark2 bool) (types.DataType, hashTerms) {
 			}
 		}
 	}
-	hash := sparkhash.Text
-	if spark2 {
-		hash = sparkhash.TextSpark2
-	}
 	return types.String, func(dst []int32, terms *column.Column, start int) {
+		if text, bounds := terms.Texts(); !spark2 {
+			sparkhash.Texts(dst, text, bounds[start:])
+			return
+		}
 		for i := range dst {
-			dst[i] = hash(terms.Bytes(start + i))
+			dst[i] = sparkhash.TextSpark2(terms.Bytes(start + i))
 		}
 	}
 }

@@ -1,14 +1,8 @@
 package feature
 
 import (
-	"bytes"
-	"encoding/binary"
-	"slices"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javacase"
-	"github.com/stagecraft/stagecraft/internal/textindex"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/registry"
@@ -61,90 +55,4 @@ func bindStopWordsRemover(b *pipeline.Binder) (pipeline.Kernel, error) {
 		}
 		return nil
 	}, nil
-}
-
-// A stopWordFilter sorts tokens into likely stop words and others without branching, as no
-// processor can predict which comes next. It looks up only the likely ones.
-type stopWordFilter struct {
-	words  textindex.Index
-	lower  func(dst, text []byte) []byte // nil if case matters
-	likely [1 << 14]uint8                // by wordPrint: 1 if a token with that print may be a stop word
-}
-
-type stopWordScratch struct {
-	lowered []byte
-	rows    []int
-	dropped []uint8
-}
-
-// wordPrint hashes the first 8 bytes of a word, whatever their case. It is 0 unless they are ASCII.
-func wordPrint(word []byte) uint64 {
-	var start uint64
-	if cap(word) >= 8 {
-		start = binary.LittleEndian.Uint64(word[:8])
-	} else {
-		var padded [8]byte
-		copy(padded[:], word)
-		start = binary.LittleEndian.Uint64(padded[:])
-	}
-	start &= 1<<(8*uint(len(word))) - 1
-	hash := (start | 0x2020202020202020) * 0x9E3779B97F4A7C15 >> 50
-	if start&0x8080808080808080 != 0 {
-		hash = 0
-	}
-	return hash
-}
-
-func newStopWordFilter(p params.Set) *stopWordFilter {
-	f := new(stopWordFilter)
-	if !CaseSensitive.Get(p) {
-		f.lower = javacase.LowerIn(Locale.Get(p))
-	}
-	for _, word := range StopWords.Get(p) {
-		key := textindex.Bytes(word)
-		if f.lower != nil {
-			key = f.lower(nil, key)
-		}
-		f.words.Add(key)
-		f.likely[wordPrint(key)] = 1
-		// In some locales an ASCII capital becomes a letter that is not ASCII.
-		f.likely[wordPrint(bytes.ReplaceAll(key, []byte("ı"), []byte("I")))] = 1
-	}
-	f.likely[0] = 1
-	return f
-}
-
-func (f *stopWordFilter) has(s *stopWordScratch, token []byte) bool {
-	if f.lower != nil && !javacase.IsPlain(token) {
-		s.lowered = f.lower(s.lowered[:0], token)
-		token = s.lowered
-	}
-	return f.words.Find(token) >= 0
-}
-
-func (f *stopWordFilter) appendKept(s *stopWordScratch, out, in *column.Column, row int) {
-	if in.IsNull(row) {
-		out.AppendNull()
-		return
-	}
-	tokens, kept := in.Child(0), out.Child(0)
-	start, end := in.Span(row)
-	s.rows, s.dropped = slices.Grow(s.rows[:0], end-start), append(s.dropped[:0], make([]uint8, end-start)...)
-	rows, dropped, n := s.rows[:end-start], s.dropped, 0
-	for i := range rows {
-		rows[n] = start + i
-		n += int(f.likely[wordPrint(tokens.Bytes(start+i))])
-	}
-	for _, i := range rows[:n] {
-		if f.has(s, tokens.Bytes(i)) && !tokens.IsNull(i) {
-			dropped[i-start] = 1
-		}
-	}
-	n = 0
-	for i, drop := range dropped {
-		rows[n] = start + i
-		n += 1 - int(drop)
-	}
-	kept.AppendTexts(tokens, rows[:n])
-	out.EndRow()
 }

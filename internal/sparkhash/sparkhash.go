@@ -31,19 +31,30 @@ func blocks(text []byte) (h uint32, tail []byte) {
 	return h, text
 }
 
-// Text hashes text. It is fastest if a short text has a capacity of 16 bytes, which it reads.
-func Text(text []byte) int32 {
-	if n := len(text); n < 16 && cap(text) >= 16 {
-		// Words vary in length, so a loop would end on a mispredicted branch. Mix all, and pick.
-		padded := (*[16]byte)(text[:16])
-		var after [4]uint32
-		after[0] = seed
-		after[1] = mix(seed, binary.LittleEndian.Uint32(padded[:]))
-		after[2] = mix(after[1], binary.LittleEndian.Uint32(padded[4:]))
-		after[3] = mix(after[2], binary.LittleEndian.Uint32(padded[8:]))
-		tail := binary.LittleEndian.Uint32(padded[n&12:]) & (1<<(n&3*8) - 1)
-		return finish(after[n>>2&3]^scramble(tail), n)
+// Texts sets dst to the hashes of texts, of which number i is text[bounds[i]:bounds[i+1]].
+func Texts(dst []int32, text []byte, bounds []int) {
+	start := bounds[0]
+	for i, end := range bounds[1:][:len(dst)] {
+		if n := end - start; n < 12 && start+12 <= cap(text) {
+			// Words vary in length, so a loop would end on a mispredicted branch. Mix all, and pick.
+			padded := (*[12]byte)(text[start : start+12])
+			h, last := uint32(seed), binary.LittleEndian.Uint32(padded[:])
+			if mixed, next := mix(h, last), binary.LittleEndian.Uint32(padded[4:]); n >= 4 {
+				h, last = mixed, next
+			}
+			if mixed, next := mix(h, last), binary.LittleEndian.Uint32(padded[8:]); n >= 8 {
+				h, last = mixed, next
+			}
+			dst[i] = finish(h^scramble(last&(1<<(n&3*8)-1)), n)
+		} else {
+			dst[i] = Text(text[start:end])
+		}
+		start = end
 	}
+}
+
+// Text hashes text.
+func Text(text []byte) int32 {
 	h, tail := blocks(text)
 	var last uint32
 	for i, b := range tail {

@@ -5,6 +5,7 @@ package textindex
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
@@ -101,10 +102,13 @@ func (x *Index) reserve(keys int) {
 	needed = max(needed, min(8*len(x.slots), sparseSlots)) // and grows in few steps
 	old, size := x.slots, 1<<bits.Len(uint(needed-1))
 	x.slots = make([]slot, size)
-	for _, s := range old {
-		if s.number != 0 {
-			x.place(s)
-		}
+	used := 0
+	for _, s := range old { // without a branch, which would be a guess at each
+		old[used] = s
+		used += int((uint64(s.number) + math.MaxUint32) >> 32)
+	}
+	for _, s := range old[:used] {
+		x.place(s)
 	}
 }
 

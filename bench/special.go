@@ -54,7 +54,7 @@ func (r *run) measureFiles() {
 		in, out, read := r.path("tabular."+f.name), r.path("out."+f.name), workload{Name: "read-" + f.name, Tolerance: 1e-9}
 		check(f.write(out))
 		r.agree(read, digest(columnOf(must(f.read(in)), 0)))
-		r.agree(read, digest(columnOf(must(f.read(out)), 0)))
+		r.agree(workload{Name: "write-" + f.name, Tolerance: read.Tolerance}, digest(columnOf(must(f.read(out)), 0)))
 		r.add("files", read.Name, median(func() { must(f.read(in)) })/rows)
 		r.add("files", "write-"+f.name, median(func() { check(f.write(out)) })/rows)
 	}
@@ -94,6 +94,7 @@ func (r *run) measureVocabulary() {
 	df := must(frame.New(frame.Col("words", [][]string{numbered("word%d", words)})))
 	model, path := must(feature.CountVectorizer.WithInputCol("words").Fit(ctx, df)), r.path("model.json")
 	r.add("files", "save-vocabulary", median(func() { check(modelio.Save(path, model)) })/words)
+	r.agree(workload{Name: "load-vocabulary"}, digest(columnOf(must(must(modelio.Load(path)).Transform(ctx, df)), 1)))
 	r.add("files", "load-vocabulary", median(func() { must(modelio.Load(path)) })/words)
 }
 
@@ -114,6 +115,7 @@ func (r *run) measureScaling() {
 	wide := r.table("wide")
 	r.record("ten times the columns", ours, timed(scaled(1000, "out"), wide)/timed(scaled(100, "out"), wide))
 
+	r.loadedName, r.loaded = "", nil // as for every workload, no other table is on the heap
 	index := []stage{step("StringIndexer", "c", "out")}
 	twiceEach := func(labels int) *frame.Frame {
 		return must(frame.New(frame.Col("c", slices.Repeat(numbered("user-%x", labels), 2))))

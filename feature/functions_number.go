@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/registry"
@@ -49,9 +51,7 @@ func numberFunction(key string, f func(float64) float64) *unary.UnaryTransformer
 }
 
 func squareRoots(dst, src []float64) error {
-	for i, x := range src {
-		dst[i] = math.Sqrt(x)
-	}
+	f64.Sqrt(dst, src)
 	return nil
 }
 

@@ -32,7 +32,7 @@ type stopWordScratch struct {
 // wordMarks takes a word's size and the 8 bytes from its start. Its print is a hash whatever its case,
 // and 0 unless those of its bytes are ASCII. Its code is its own if it has under 8 bytes.
 func wordMarks(start uint64, size int) (wordPrint, code uint64) {
-	size = min(size, 8)
+	size = 8 + (size-8)&((size-8)>>63) // min would branch
 	start &= wordMasks[size&15]
 	wordPrint = (start | 0x2020202020202020) * 0x9E3779B97F4A7C15 >> 50
 	ascii := uint64(int64(start&0x8080808080808080>>1-1) >> 63)

@@ -57,17 +57,21 @@ type step struct {
 
 func (s *step) fail(err error) *StageError { return stageError(s.position, s.stage, err) }
 
-func newGraph(input, fitted *types.Schema) *graph {
-	g := &graph{input: input, fitted: fitted, seen: map[int]int{}}
-	for _, field := range input.Fields() {
-		g.scope.Add(field.Name)
-		g.visible = append(g.visible, g.addSlot(field, status{}))
+func newGraph(input, fitted *types.Schema, stages int) *graph {
+	room := input.Len() + stages
+	g := &graph{input: input, fitted: fitted, seen: map[int]int{}, scope: names.NewIndex(room)}
+	g.slots, g.visible = make([]*slot, 0, room), make([]int, 0, room)
+	inputs := make([]slot, input.Len())
+	for id := range inputs {
+		inputs[id].field = input.Field(id)
+		g.scope.Add(inputs[id].field.Name)
+		g.slots, g.visible = append(g.slots, &inputs[id]), append(g.visible, id)
 	}
 	return g
 }
 
 func bind(stages []Stage, input, fitted *types.Schema) (*graph, error) {
-	g := newGraph(input, fitted)
+	g := newGraph(input, fitted, len(stages))
 	for position, stage := range stages {
 		if stage == nil {
 			return nil, fmt.Errorf("stage %d is nil", position+1)
@@ -213,8 +217,9 @@ func (g *graph) restore(id int, reader *step) int {
 // usedInputs returns the input columns that stages asked for.
 func (g *graph) usedInputs() (*types.Schema, error) {
 	var used []types.Field
-	for id, field := range g.input.Fields() {
+	for id := range g.input.Len() {
 		if _, ok := g.seen[id]; ok {
+			field := g.input.Field(id)
 			field.Metadata = nil
 			used = append(used, field)
 		}

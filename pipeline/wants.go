@@ -10,7 +10,7 @@ import (
 // that type. It needs no data, so a reader of untyped text can use it to settle a column's type.
 func (s sequence) Wants() []types.Field {
 	nothing, _ := types.NewSchema() // cannot fail
-	g := newGraph(nothing, nil)
+	g := newGraph(nothing, nil, 0)
 	for position, stage := range s.stages {
 		if stage != nil {
 			_ = g.bindStage(&step{position: position, stage: stage}) // a stage that fails has still said what it asked for

@@ -62,7 +62,7 @@ type Schema struct {
 
 // NewSchema returns the schema of fields.
 func NewSchema(fields ...Field) (*Schema, error) {
-	s := &Schema{fields: slices.Clone(fields)}
+	s := &Schema{fields: slices.Clone(fields), index: names.NewIndex(len(fields))}
 	for _, field := range fields {
 		if err := field.check(); err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)

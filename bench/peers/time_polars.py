@@ -52,6 +52,29 @@ def digest(output: pl.DataFrame) -> list[float]:
     return [float(numbers.cast(pl.Float64).abs().sum())]
 
 
+def assembled_digest(output: pl.DataFrame) -> list[float]:
+    """Returns the digest of the vectors that would hold the numbers, and the indices one-hot encoded."""
+    total, by_slot, slot = 0.0, 0.0, 0
+    for column in output:
+        if column.dtype.is_float():
+            size = float(column.abs().sum())
+            total, by_slot, slot = total + size, by_slot + size * (slot % 7 + 1), slot + 1
+        else:
+            weights = (column.cast(pl.Int64) + slot) % 7 + 1
+            total, by_slot, slot = total + len(column), by_slot + float(weights.sum()), slot + column.n_unique()
+    return [total, by_slot]
+
+
+def written_digest(read: Callable[[str], pl.DataFrame], path: str, _: object) -> list[float]:
+    return digest(read(path))
+
+
+def time_udf(name: str, table: pl.DataFrame) -> None:
+    """It is timed on part of the table, and checked on all."""
+    udf = UDFS[name]
+    report(name, "polars", UDF_ROWS, partial(table.head(UDF_ROWS).select, udf), lambda _: digest(table.select(udf)))
+
+
 def time_expression(name: str, table: pl.DataFrame) -> None:
     """Polars has two engines, and the faster one counts."""
     expression = EXPRESSIONS[name]
@@ -61,10 +84,12 @@ def time_expression(name: str, table: pl.DataFrame) -> None:
 
 
 def time_duckdb(path: str, rows: int) -> None:
-    """DuckDB keeps only the lengths of its splits."""
+    """DuckDB keeps only the number of parts, which tells how many bytes they have."""
     db = duckdb.connect()
     db.execute("create table t as from read_parquet(?)", [path])
-    report("split-stock", "duckdb", rows, lambda: db.sql("select sum(len(split(words, ';'))) from t").fetchall())
+    [(size,)] = db.sql("select sum(strlen(words)) from t").fetchall()
+    count = "select sum(len(split(words, ';'))) from t"
+    report("split-stock", "duckdb", rows, lambda: db.sql(count).fetchall(), lambda parts: [size - parts[0][0] + rows])
 
 
 def fit_indexers(table: pl.DataFrame, labels: list[str]) -> list[pl.Expr]:
@@ -95,7 +120,7 @@ FITS: dict[str, Callable[[pl.DataFrame], list[pl.Expr]]] = {
 
 def time_fit(name: str, table: pl.DataFrame) -> None:
     fit, indexes = FITS[name], name in ("million-labels", "StringIndexer")
-    report(name, "polars", len(table), lambda: table.select(fit(table)), digest if indexes else None)
+    report(name, "polars", len(table), lambda: table.select(fit(table)), digest if indexes else assembled_digest)
     if name == "tabular":
         small, one = table.head(SMALL_ROWS), table.head(1)
         report("tabular/small", "polars", 1, lambda: small.select(fit(small)))
@@ -111,13 +136,15 @@ def time_files(folder: str, table: pl.DataFrame) -> None:
     }
     for name, (read, write) in formats.items():
         report(f"read-{name}", "polars", len(table), partial(read, f"{folder}/tabular.{name}"), digest)
-        report(f"write-{name}", "polars", len(table), partial(write, f"{folder}/out.{name}"))
+        out = f"{folder}/out.{name}"
+        report(f"write-{name}", "polars", len(table), partial(write, out), partial(written_digest, read, out))
 
     columns = [pl.col(c).fill_null(table[c].mean()) for c in NUMBERS]
     columns += [e.cast(pl.Float64) for e in fit_indexers(table, LABELS)]
     query, out = pl.scan_csv(f"{folder}/tabular.csv").select(columns), f"{folder}/out.parquet"
     convert = partial(query.sink_parquet, out, compression="snappy")
-    report("file", "polars", len(table), convert, lambda _: digest(pl.read_parquet(out, columns=["c3"])))
+    read_last = partial(pl.read_parquet, columns=["c3"])
+    report("file", "polars", len(table), convert, partial(written_digest, read_last, out))
 
 
 def main(folder: str) -> None:
@@ -128,7 +155,7 @@ def main(folder: str) -> None:
             if name == "split-stock":
                 time_duckdb(path, len(table))
         elif name in UDFS:
-            report(name, "polars", UDF_ROWS, partial(pl.read_parquet(path).head(UDF_ROWS).select, UDFS[name]))
+            time_udf(name, pl.read_parquet(path))
         elif name in FITS:
             time_fit(name, pl.read_parquet(path))
         elif name == "files":

@@ -140,18 +140,19 @@ def time_model(name: str, path: str) -> None:
 
 
 def time_vocabulary(path: str) -> None:
-    model = CountVectorizer(vocabulary=[f"word{i}" for i in range(2**18)]).fit([""])
+    words = [f"word{i}" for i in range(2**18)]
+    model = CountVectorizer(vocabulary=words).fit([""])
 
     def save() -> None:
         with open(path, "wb") as file:
             pickle.dump(model, file)
 
-    def restore() -> None:
+    def restore() -> Any:
         with open(path, "rb") as file:
-            pickle.load(file)
+            return pickle.load(file)
 
     report("save-vocabulary", "sklearn", 2**18, save)
-    report("load-vocabulary", "sklearn", 2**18, restore)
+    report("load-vocabulary", "sklearn", 2**18, restore, lambda read: [read.transform([" ".join(words)]).sum()])
 
 
 def main(folder: str) -> None:

@@ -3,6 +3,7 @@ package names
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,18 +19,27 @@ const (
 type Index struct {
 	names  []string
 	exact  map[string]int
-	folded map[string][]int
+	folded map[string][]int // by their lower case, the names that differ from it
+}
+
+// NewIndex returns an empty index with room for so many names.
+func NewIndex(room int) Index {
+	return Index{names: make([]string, 0, room), exact: make(map[string]int, room)}
 }
 
 // Add appends a name, which must be new.
 func (x *Index) Add(name string) {
 	if x.exact == nil {
-		x.exact, x.folded = map[string]int{}, map[string][]int{}
+		x.exact = map[string]int{}
 	}
-	position, key := len(x.names), strings.ToLower(name)
-	x.names = append(x.names, name)
-	x.exact[name] = position
-	x.folded[key] = append(x.folded[key], position)
+	position := len(x.names)
+	x.names, x.exact[name] = append(x.names, name), position
+	if key := strings.ToLower(name); key != name {
+		if x.folded == nil {
+			x.folded = map[string][]int{}
+		}
+		x.folded[key] = append(x.folded[key], position)
+	}
 }
 
 // Names returns the names in order. The caller must not change them.
@@ -46,7 +56,11 @@ func (x *Index) Matches(name string) []int {
 	if position, ok := x.exact[name]; ok {
 		return []int{position}
 	}
-	return x.folded[strings.ToLower(name)]
+	key := strings.ToLower(name)
+	if position, ok := x.exact[key]; ok {
+		return slices.Sorted(slices.Values(append([]int{position}, x.folded[key]...)))
+	}
+	return x.folded[key]
 }
 
 // Resolve returns the position of the one match for name. Otherwise its error wraps unknown.

@@ -15,7 +15,7 @@ import (
 
 // textFlags settle what a CSV or JSON file leaves open.
 type textFlags struct {
-	encoding, separator, decimal, dateOrder string
+	encoding, separator, decimal, dateOrder, emptyRows string
 
 	nulls     []string
 	headerRow int
@@ -23,7 +23,7 @@ type textFlags struct {
 	isSet     func(flag string) bool
 }
 
-var dateOrders = []string{"dmy", "mdy", "ymd"}
+var dateOrders, emptyRowChoices = []string{"dmy", "mdy", "ymd"}, []string{"keep", "skip"}
 
 func (t *textFlags) add(command *cobra.Command) {
 	flags := command.Flags()
@@ -32,6 +32,7 @@ func (t *textFlags) add(command *cobra.Command) {
 	flags.StringVar(&t.separator, "separator", "", "CSV: the `character` between fields, or tab")
 	flags.StringVar(&t.decimal, "decimal", "", "CSV: the decimal `mark`, a point or a comma")
 	choiceFlag(command, &t.dateOrder, "date-order", "CSV: how to read 01/02/2024", dateOrders...)
+	choiceFlag(command, &t.emptyRows, "empty-rows", "CSV: what to do with a row of bare separators", emptyRowChoices...)
 	flags.StringArrayVar(&t.nulls, "null", nil, "CSV: `text` that means a missing value in any column; may be repeated")
 	flags.IntVar(&t.headerRow, "header-row", 0, "CSV: the header's `line`, from 1, or 0 for none")
 	flags.BoolVar(&t.noQuotes, "no-quotes", false, "CSV: quotes are plain text")
@@ -39,7 +40,7 @@ func (t *textFlags) add(command *cobra.Command) {
 
 // check validates the flags for the named format.
 func (t *textFlags) check(format string) error {
-	for _, flag := range []string{"separator", "decimal", "date-order", "null", "header-row", "no-quotes"} {
+	for _, flag := range []string{"separator", "decimal", "date-order", "empty-rows", "null", "header-row", "no-quotes"} {
 		if t.isSet(flag) && format != "csv" && format != "tsv" {
 			return usagef("--%s is for CSV and TSV, not %s", flag, format)
 		}
@@ -54,6 +55,8 @@ func (t *textFlags) check(format string) error {
 		return usagef(`--decimal is %q; want "." or ","`, t.decimal)
 	case t.dateOrder != "" && !slices.Contains(dateOrders, t.dateOrder):
 		return usagef("--date-order is %q; want one of %s", t.dateOrder, strings.Join(dateOrders, ", "))
+	case t.emptyRows != "" && !slices.Contains(emptyRowChoices, t.emptyRows):
+		return usagef("--empty-rows is %q; want keep or skip", t.emptyRows)
 	case t.headerRow < 0:
 		return usagef("--header-row is %d; want a line from 1, or 0 for none", t.headerRow)
 	}
@@ -64,6 +67,7 @@ func openCSV(ctx context.Context, in *input) (frame.Source, error) {
 	options := []csvio.Option{
 		csvio.WithTypes(in.types), csvio.WithProgress(in.progress.report),
 		csvio.WithEncoding(in.encoding), csvio.WithDateOrder(in.dateOrder), csvio.WithNulls(in.nulls...),
+		csvio.WithEmptyRows(in.emptyRows),
 	}
 	if in.columns != nil {
 		options = append(options, csvio.WithColumns(in.columns...))

@@ -18,6 +18,7 @@ const (
 	dateOrderFlag = "--date-order (csvio.WithDateOrder)"
 	nullFlag      = "--null (csvio.WithNulls)"
 	headerFlag    = "--header-row (csvio.WithHeaderRow)"
+	emptyRowsFlag = "--empty-rows (csvio.WithEmptyRows)"
 	typeFlag      = "--type (csvio.WithTypes)"
 	quoteAdvice   = "read quotes as plain text with --no-quotes (csvio.WithoutQuotes)"
 )
@@ -29,6 +30,7 @@ type options struct {
 	textfile.Options
 	separator, decimal rune
 	dateOrder          string
+	emptyRows          string
 	nulls              []string
 	headerRow          *int
 	quote              byte
@@ -70,6 +72,13 @@ func WithNulls(texts ...string) Option {
 	return func(o *options) { o.nulls = append(o.nulls, texts...) }
 }
 
+// WithEmptyRows says what a row of bare separators is: "keep" reads a row of nulls, and "skip"
+// passes over it. Without it they are kept, but are an error at the end of a file, where they may
+// as well be a spreadsheet's padding.
+func WithEmptyRows(choice string) Option { return func(o *options) { o.emptyRows = choice } }
+
+const keepRows, skipRows = "keep", "skip"
+
 // WithHeaderRow gives the line of the header, counted from 1, and skips those above it.
 // With 0 there is no header, and the columns are named _c0, _c1 and so on.
 func WithHeaderRow(line int) Option { return func(o *options) { o.headerRow = &line } }
@@ -87,6 +96,8 @@ func gather(list []Option) (*options, error) {
 		return nil, fmt.Errorf("%s is %q; want a point or a comma", decimalFlag, o.decimal)
 	case !slices.Contains([]string{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, o.dateOrder):
 		return nil, fmt.Errorf("%s is %q; want dmy, mdy or ymd", dateOrderFlag, o.dateOrder)
+	case !slices.Contains([]string{"", keepRows, skipRows}, o.emptyRows):
+		return nil, fmt.Errorf("%s is %q; want keep or skip", emptyRowsFlag, o.emptyRows)
 	case o.headerRow != nil && *o.headerRow < 0:
 		return nil, fmt.Errorf("%s is %d; want a line from 1, or 0 for no header", headerFlag, *o.headerRow)
 	case o.separator != 0:

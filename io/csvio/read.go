@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"iter"
-	"slices"
 	"sync"
 
 	"github.com/stagecraft/stagecraft/frame"
@@ -61,6 +60,7 @@ type file struct {
 	input     *textfile.Input
 	decimal   rune
 	dateOrder string
+	emptyRows string
 	nulls     []string
 	columns   []source // the wanted ones
 	// refuseTotals is set if the first column holds numbers or dates, among which "Total" is no value.
@@ -72,7 +72,7 @@ func open(ctx context.Context, input *textfile.Input, o *options, usual byte) (f
 	if err != nil {
 		return nil, input.Explain(ctx, err)
 	}
-	f := &file{dialect: d, input: input, decimal: o.decimal, dateOrder: o.dateOrder, nulls: o.nulls}
+	f := &file{dialect: d, input: input, decimal: o.decimal, dateOrder: o.dateOrder, emptyRows: o.emptyRows, nulls: o.nulls}
 	wanted, given := o.Choose(d.names)
 	if err := f.infer(ctx, wanted, given); err != nil {
 		return nil, input.Explain(ctx, err)
@@ -92,11 +92,12 @@ func open(ctx context.Context, input *textfile.Input, o *options, usual byte) (f
 // A part is the rows of a chunk.
 type part struct {
 	rows *frame.Frame
-	bare int // how many rows of bare separators end it
+	bare int   // how many rows of bare separators end it
+	from int64 // the offset of the first of those
 }
 
-// frames parses the file. Rows of bare separators are rows of nulls, except at its end, where they
-// are the padding that spreadsheets leave. So they are held back until another row follows.
+// frames parses the file. Rows of bare separators are rows of nulls, but at its end they may
+// be the padding that spreadsheets leave. So they are held back until another row follows.
 func (f *file) frames(ctx context.Context, schema *types.Schema, positions []int) iter.Seq2[*frame.Frame, error] {
 	sources := make([]source, len(positions))
 	for k, position := range positions {
@@ -110,7 +111,7 @@ func (f *file) frames(ctx context.Context, schema *types.Schema, positions []int
 	}
 	return func(yield func(*frame.Frame, error) bool) {
 		var nulls *frame.Frame
-		held := 0
+		held, from := 0, int64(0)
 		for next, err := range textfile.Map(ctx, f.input, f.cutter(), parse) {
 			if err != nil {
 				yield(nil, err)
@@ -122,12 +123,19 @@ func (f *file) frames(ctx context.Context, schema *types.Schema, positions []int
 					return
 				}
 			}
+			if held == 0 {
+				from = next.from
+			}
 			if held += next.bare; next.bare > 0 && (nulls == nil || next.bare > nulls.Len()) {
 				nulls = next.rows.Slice(full, next.rows.Len())
 			}
 			if !yield(next.rows.Head(full), nil) {
 				return
 			}
+		}
+		if held > 0 {
+			yield(nil, textfile.Faultf(from, "from here to the end the rows hold only separators, so they are either "+
+				"a spreadsheet's padding or rows of nulls; give skip or keep with %s", emptyRowsFlag))
 		}
 	}
 }
@@ -139,11 +147,14 @@ func (f *file) parse(p *parser, schema *types.Schema, chunk textfile.Chunk) (res
 	rows := 0
 	if err := f.eachBlock(chunk, &p.block, func() error {
 		last := len(p.fields) // the end of the last row that is not bare
-		for last > 0 && !slices.ContainsFunc(p.fields[last-p.width:last], func(f span) bool { return f.start < f.end || p.isQuoted(f) }) {
+		for last > 0 && p.isSeparators(p.fields[last-p.width:last]) {
 			last -= p.width
 		}
 		if last > 0 {
 			result.bare = 0
+		}
+		if result.bare == 0 && last < len(p.fields) {
+			result.from = p.offset + int64(p.fields[last].start)
 		}
 		rows, result.bare = rows+p.rows(), result.bare+p.rows()-last/p.width
 		if err := f.findTotals(&p.block); err != nil {
@@ -154,7 +165,7 @@ func (f *file) parse(p *parser, schema *types.Schema, chunk textfile.Chunk) (res
 		return part{}, err
 	}
 	// In a single column an empty line is a null, and no spreadsheet leaves off the last line end.
-	if len(f.names) == 1 || rows > 0 && chunk.Text[len(chunk.Text)-1] == f.separator {
+	if f.emptyRows == keepRows || len(f.names) == 1 || rows > 0 && chunk.Text[len(chunk.Text)-1] == f.separator {
 		result.bare = 0
 	}
 	result.rows, err = textfile.Frame(schema, rows, p.columns)

@@ -29,6 +29,11 @@ func (b *block) isBare(fields []span) bool {
 	return !slices.ContainsFunc(fields, func(f span) bool { return !b.isEmpty(f) })
 }
 
+// isSeparators is like isBare, but not even for a pair of quotes.
+func (b *block) isSeparators(fields []span) bool {
+	return !slices.ContainsFunc(fields, func(f span) bool { return f.start < f.end || b.isQuoted(f) })
+}
+
 func (f *file) cutter() textfile.Cutter {
 	return textfile.Cutter{Skip: f.first.Offset, Columns: len(f.names), Cut: f.cut}
 }
@@ -46,6 +51,9 @@ func (f *file) eachBlock(chunk textfile.Chunk, b *block, visit func() error) err
 				b.fields = b.fields[:had]
 			} else if len(b.fields) != had+b.width {
 				malformed = f.mend(b, had, start)
+			}
+			if f.emptyRows == skipRows && b.isSeparators(b.fields[had:]) {
+				b.fields = b.fields[:had]
 			}
 		}
 		if err := visit(); err != nil {

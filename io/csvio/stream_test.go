@@ -68,8 +68,14 @@ func TestQuotesSurviveCutting(t *testing.T) {
 
 func TestBareRowsAcrossChunks(t *testing.T) {
 	bare := strings.Repeat(",\n", 2*many)
-	f := check.Must(csvio.Decode(t.Context(), strings.NewReader("a,b\n1,2\n"+bare+"3,4\n"+bare)))
+	text := "a,b\n1,2\n" + bare + "3,4\n"
+	f := check.Must(csvio.Decode(t.Context(), strings.NewReader(text)))
 	texttest.Expect(t, f.Slice(2*many, 4*many), nil, "a:int64 NULL 3 | b:int64 NULL 4")
+
+	check.Error(t, check.Err(csvio.Decode(t.Context(), strings.NewReader(text+bare))), "line 600004", "--empty-rows")
+	for choice, rows := range map[string]int{"keep": 4*many + 2, "skip": 2} {
+		check.Equal(t, check.Must(csvio.Decode(t.Context(), strings.NewReader(text+bare), csvio.WithEmptyRows(choice))).Len(), rows)
+	}
 }
 
 func TestOpenReadsNoMoreThanItMust(t *testing.T) {

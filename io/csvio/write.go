@@ -74,8 +74,8 @@ func Encode(ctx context.Context, w io.Writer, src frame.Source, options ...Write
 		return err
 	}
 
-	// Rows of bare separators that end a file are a spreadsheet's padding if the last has a line
-	// end. So a row of nulls gets its line end only when another row follows.
+	// Rows of bare separators that end a file may be a spreadsheet's padding if the last has a
+	// line end. So a row of nulls gets its line end only when another row follows.
 	nullRow, owed := []byte(strings.Repeat(separator, len(names)-1)+"\n"), false
 	for text, err := range textfile.Format(ctx, src, layout) {
 		if err == nil && owed {

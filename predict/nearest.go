@@ -21,7 +21,8 @@ type nearest struct {
 
 const (
 	doubt = 1e-9     // of |c|² and the best score; far above the rounding of any real vector's sums
-	mark  = 0x1p-900 // less than any difference between two scores that matters
+	mark  = 0x1p-900 // what screen gives each score that is near the best
+	tiny  = 0x1p-800 // scores that are this small may differ by less than a mark
 )
 
 func byDistance(centres [][]float64) (_ scoreFunc, err error) {
@@ -61,7 +62,7 @@ func (n *nearest) score(dst []float64, x *batch, w *workspace) error {
 // number that is no centre's. It overwrites scores, which are listed centre by centre.
 func (n *nearest) screen(dst, scores []float64, w *workspace) {
 	rows, k := len(dst), len(n.centres)
-	if total := f64.Sum(scores); math.IsNaN(total-total) || n.longest < mark/doubt/doubt/doubt {
+	if total := f64.Sum(scores); math.IsNaN(total-total) || n.longest < tiny {
 		for row := range dst {
 			dst[row] = -1
 		}
@@ -85,7 +86,7 @@ func (n *nearest) screen(dst, scores []float64, w *workspace) {
 		f64.Sub(one, one, floors)
 	}
 	f64.Clamp(scores, scores, 0, mark)
-	f64.VecMat(dst, n.codes, scores, rows)
+	f64.VecMat(dst, n.codes, scores, rows) // one mark sums to k+i, and two to at least 2k
 	f64.AddScalar(dst, dst, -float64(k))
 }
 

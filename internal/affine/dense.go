@@ -60,7 +60,11 @@ func (m *Map) ApplyByOutput(values []float64, s *Scratch) []float64 {
 	f64.DeinterleaveN(s.in.slots, values)
 	for i, sums := range s.out.slots {
 		f64.VecMat(sums, m.rows[i], s.in.values, rows)
-		f64.AddScalar(sums, sums, m.bias[i])
+	}
+	for i, sums := range s.out.slots {
+		if m.bias[i] != 0 {
+			f64.AddScalar(sums, sums, m.bias[i])
+		}
 	}
 	return s.out.values
 }

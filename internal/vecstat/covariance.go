@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/wire"
 )
@@ -51,7 +53,9 @@ func (c *Covariance) addRows(values []float64, size int) error {
 			return err
 		}
 		mean := c.newMean()
-		c.addDense(n, mean, func(table []float64, stride int) { transposeRows(table, stride, some, size) })
+		c.addDense(n, mean, func(table []float64, stride int) {
+			f64.DeinterleaveN(slices.Collect(slices.Chunk(table, stride)), some)
+		})
 		c.moveMean(before, mean)
 	}
 	return nil
@@ -119,9 +123,7 @@ func (c *Covariance) addDense(n int, mean []float64, transpose func(table []floa
 		values := slot(i)
 		sum, _ := sumDistances(values, 1)
 		centre := values[0] + sum/float64(n)
-		for k := range values {
-			values[k] -= centre
-		}
+		f64.AddScalar(values, values, -centre)
 		mean[i] = centre
 	}
 	// A band of slots stays in cache while those before it pass by.
@@ -132,15 +134,6 @@ func (c *Covariance) addDense(n int, mean []float64, transpose func(table []floa
 			for i := max(start, j); i < end; i++ {
 				c.row(i)[j] += dot(slot(i), slot(j))
 			}
-		}
-	}
-}
-
-func transposeRows(table []float64, stride int, values []float64, size int) {
-	for i := range size {
-		to, at := table[i*stride:][:len(values)/size], i
-		for row := range to {
-			to[row], at = values[at], at+size
 		}
 	}
 }

@@ -97,23 +97,31 @@ func (c *Column) Footprint() int {
 }
 
 // Reset empties the column and keeps its memory.
-func (c *Column) Reset() { resetAll([]*Column{c}) }
-
-func resetAll(columns []*Column) {
-	for _, c := range columns {
-		c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
-		if c.shared {
-			c.unshare()
-		}
-		switch {
-		case c.width > 0:
-		case c.cells != nil:
-			c.resetVectors()
-		default:
-			c.offsets, c.frozen = c.offsets[:min(1, len(c.offsets))], ""
-			resetAll(c.children)
+func (c *Column) Reset() {
+	if c.shared {
+		c.unshare()
+	}
+	if c.resetFlat() {
+		return
+	}
+	if c.offsets != nil {
+		c.offsets, c.frozen = c.offsets[:1], ""
+	}
+	for _, child := range c.children {
+		if child.shared || !child.resetFlat() { // spares the commonest a call
+			child.Reset()
 		}
 	}
+}
+
+// resetFlat reports whether it has emptied all of c, as it does one of numbers or vectors.
+func (c *Column) resetFlat() bool {
+	c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
+	if c.cells == nil {
+		return c.width > 0
+	}
+	c.resetVectors()
+	return true
 }
 
 // unshare goes back to the column's own buffer.

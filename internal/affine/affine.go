@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -72,6 +74,12 @@ func (m *Map) Apply(dst []float64, v *types.Vector) {
 		return
 	case outputs == 1:
 		dst[0] = sparseDot(m.weights, v) + m.bias[0]
+		return
+	case v.IsDense() && outputs >= 2*group:
+		f64.VecMat(dst[:outputs], v.Values, m.weights, outputs)
+		for i, bias := range m.bias {
+			dst[i] += bias
+		}
 		return
 	case v.IsDense():
 		slots = m.every

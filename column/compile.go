@@ -162,7 +162,7 @@ func (k codec) text() codec {
 // assign sets *dst to values, or to a copy of them in dst's memory.
 func assign[T any](dst *[]T, values []T, borrow bool) {
 	if borrow {
-		*dst = values[:len(values):len(values)]
+		*dst = slices.Clip(values)
 	} else {
 		*dst = (*dst)[:0]
 		*dst = append(*dst, values...)

@@ -141,8 +141,8 @@ func (k *scoring) run(c *pipeline.Chunk) error {
 
 func (k *scoring) scoreColumn(in *column.Column, w *workspace) error {
 	if values, size, ok := in.Dense(); ok && in.Len() > 1 {
-		for row, most := 0, affine.BatchRows(size); row < in.Len(); row += most {
-			rows := min(most, in.Len()-row)
+		for row := 0; row < in.Len(); row += affine.BatchRows {
+			rows := min(affine.BatchRows, in.Len()-row)
 			w.batch.set(rows, size, nil, values[row*size:][:rows*size])
 			if err := k.scoreBatch(row, w); err != nil {
 				return err

@@ -24,11 +24,8 @@ func (p *planes) resize(rows, size int) {
 	}
 }
 
-// BatchRows returns how many vectors of a size make a batch whose work stays in cache.
-func BatchRows(size int) int {
-	const together = 32 // the vectors that f64.VecMat sums at once
-	return 32
-}
+// BatchRows is how many vectors make a batch: few enough that the next ones arrive from memory meanwhile.
+const BatchRows = 64
 
 // ApplyDense is Apply for dense vectors whose values follow one another, as their results do in dst.
 // It gives the same bits.
@@ -39,7 +36,7 @@ func (m *Map) ApplyDense(dst, values []float64, s *Scratch) {
 		return
 	}
 	for len(dst) > 0 {
-		rows := min(len(dst)/outputs, BatchRows(size))
+		rows := min(len(dst)/outputs, BatchRows)
 		if rows < group {
 			rows = 1
 			m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})

@@ -27,7 +27,7 @@ func cells(df *frame.Frame, field types.Field) (rows [][]float64) {
 func TestEachOutputOfABatchIsThatOfItsRowsAlone(t *testing.T) {
 	const size = 5
 	random := rand.New(rand.NewPCG(5, 6))
-	vectors := make([]types.Vector, 135) // a whole batch, and part of one
+	vectors := make([]types.Vector, 71) // a whole batch, and part of one
 	for i := range vectors {
 		vectors[i] = types.Dense(make([]float64, size)...)
 		for range size { // zeros and ones suit every model

@@ -25,7 +25,7 @@ const fitChunkBytes, transformChunkBytes = 512 << 10, 1 << 20
 // size so far, since a few rows say little about the rest.
 func (w *worker) nextChunkRows(bytes, size, fed int) int {
 	const bytesPerColumn, mostRows, wordRows, growth = 4 << 10, 32 << 10, 64, 16
-	if w.rows == 0 { // the later columns hold another chunk
+	if w.rows == 0 { // the later columns are empty
 		return size
 	}
 	used, columns := 1, 0

@@ -7,7 +7,6 @@ import (
 	"github.com/tphakala/simd/f64"
 
 	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/types"
 )
 
 // A nearest finds the nearest centre. It scores a centre c with x·c - |c|²/2, which falls as the
@@ -21,8 +20,9 @@ type nearest struct {
 
 const (
 	doubt = 1e-9     // of |c|² and the best score; far above the rounding of any real vector's sums
+	slack = 1e-13    // of the largest score; above the rounding of screen's maximum
 	mark  = 0x1p-900 // what screen gives each score that is near the best
-	tiny  = 0x1p-800 // scores that are this small may differ by less than a mark
+	tiny  = 0x1p-400 // the least |c|² for screen, so that its marks and squares do not vanish
 )
 
 func byDistance(centres [][]float64) (_ scoreFunc, err error) {
@@ -44,29 +44,32 @@ func squaredLength(values []float64) (total float64) {
 }
 
 func (n *nearest) score(dst []float64, x *batch, w *workspace) error {
-	if dst[0] = -1; x.rows > 1 {
-		n.screen(dst, n.scores.ApplyByOutput(x.values, &w.affine), w)
+	k := len(n.centres)
+	if x.rows == 1 || !n.scores.Transposes() || !n.screen(dst, n.scores.ApplyByOutput(x.values, &w.affine), w) {
+		scores := w.through(0, n.scores, x)
+		for row := range dst {
+			dst[row] = float64(n.settle(scores[row*k:][:k], x, row))
+		}
+		return nil
 	}
-	k := float64(len(n.centres))
-	w.layers[0] = resize(w.layers[0], len(n.centres))
+	w.layers[0] = resize(w.layers[0], k)
 	for row, found := range dst {
-		if found < 0 || found >= k {
-			v := x.vector(row)
-			dst[row] = float64(n.settle(&v, w.layers[0]))
+		if !(found >= 0 && found < float64(k)) {
+			n.scores.Apply(w.layers[0], new(x.vector(row)))
+			dst[row] = float64(n.settle(w.layers[0], x, row))
 		}
 	}
 	return nil
 }
 
-// screen sets each row of dst to its centre if only one has a score beyond doubt, and else to a
-// number that is no centre's. It overwrites scores, which are listed centre by centre.
-func (n *nearest) screen(dst, scores []float64, w *workspace) {
+// screen sets each row of dst to the centre that settle would give, if only one has a score beyond
+// doubt, and else to a number that is no centre's. It overwrites scores, which are listed centre by
+// centre, and gives up if they are too large or too small.
+func (n *nearest) screen(dst, scores []float64, w *workspace) bool {
 	rows, k := len(dst), len(n.centres)
-	if total := f64.Sum(scores); math.IsNaN(total-total) || n.longest < tiny {
-		for row := range dst {
-			dst[row] = -1
-		}
-		return
+	largest := math.Sqrt(f64.SumOfSquares(scores)) // at most
+	if !(largest < math.MaxFloat64) || n.longest < tiny {
+		return false
 	}
 	w.layers[1] = resize(w.layers[1], (k+1)*rows)
 	best, gaps := scores, w.layers[1][(k+1)/2*rows:]
@@ -80,7 +83,7 @@ func (n *nearest) screen(dst, scores []float64, w *workspace) {
 	}
 	floors := dst
 	f64.Abs(floors, best)
-	f64.Affine(floors, floors, doubt, doubt*n.longest)
+	f64.Affine(floors, floors, doubt, doubt*n.longest+slack*largest)
 	f64.Sub(floors, best, floors)
 	for one := range slices.Chunk(scores, rows) {
 		f64.Sub(one, one, floors)
@@ -88,11 +91,11 @@ func (n *nearest) screen(dst, scores []float64, w *workspace) {
 	f64.Clamp(scores, scores, 0, mark)
 	f64.VecMat(dst, n.codes, scores, rows) // one mark sums to k+i, and two to at least 2k
 	f64.AddScalar(dst, dst, -float64(k))
+	return true
 }
 
-// settle returns the centre of one vector.
-func (n *nearest) settle(v *types.Vector, scores []float64) int {
-	n.scores.Apply(scores, v)
+// settle returns the centre of one row, given its scores.
+func (n *nearest) settle(scores []float64, x *batch, row int) int {
 	best := argmax(scores)
 	floor, near := scores[best]-float64(doubt*(n.longest+math.Abs(scores[best]))), 0
 	for _, score := range scores {
@@ -103,10 +106,10 @@ func (n *nearest) settle(v *types.Vector, scores []float64) int {
 	if near < 2 || math.IsInf(floor, 0) {
 		return best
 	}
-	least := math.Inf(1)
+	v, least := x.vector(row), math.Inf(1)
 	for i, score := range scores {
 		if score >= floor {
-			if distance := n.centres[i].distance(v); distance < least {
+			if distance := n.centres[i].distance(&v); distance < least {
 				best, least = i, distance
 			}
 		}

@@ -148,6 +148,32 @@ func TestKMeansGivesTheFirstOfTheNearest(t *testing.T) {
 	}
 }
 
+func TestKMeansGivesABatchWhatItGivesEachRow(t *testing.T) {
+	agrees := func(centres [][]float64, vectors ...types.Vector) {
+		model := check.Must(predict.KMeans.FromState(predict.Clusters{Centres: centres}))
+		var want []float64
+		for _, v := range vectors {
+			want = append(want, predictions(t, model, v)...)
+		}
+		check.Equal(t, predictions(t, model, vectors...), want)
+	}
+	agrees([][]float64{{-1, 0}, {0, 1}, {0, 1.000000001}}, types.Dense(1e8, 1.523), types.Dense(1e8, 1.523))
+	agrees([][]float64{{1.000000001}, {1}}, types.Dense(-4.357067283731111e8), types.Dense(-4.357067283731111e8))
+	agrees([][]float64{{-1}, {1}}, types.Dense(1e308), types.Dense(0))
+
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 { // centres that nearly coincide, seen from far away
+		centres, vectors := make([][]float64, 2+random.IntN(6)), make([]types.Vector, 4)
+		for i := range centres {
+			centres[i] = []float64{float64(random.IntN(2) - 1), 1 + 1e-9*random.NormFloat64()}
+		}
+		for i := range vectors {
+			vectors[i] = types.Dense(math.Pow10(random.IntN(18))*random.NormFloat64(), random.NormFloat64())
+		}
+		agrees(centres, vectors...)
+	}
+}
+
 func TestValuesThatAModelRefuses(t *testing.T) {
 	bayes := func(kind string) pipeline.Stage {
 		return check.Must(predict.NaiveBayes.With(predict.ModelType.To(kind)).FromState(predict.Likelihoods{Pi: []float64{0}, Theta: [][]float64{{-1}}}))

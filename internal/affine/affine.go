@@ -11,7 +11,7 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// group is the number of outputs that are summed at once, in registers.
+// group is the number of outputs, or of vectors, that are summed at once, in registers.
 const group = 4
 
 // A Map computes W·x + b. It is immutable.

@@ -35,16 +35,35 @@ func (m *Map) ApplyDense(dst, values []float64, s *Scratch) {
 		dots(dst, values, m.weights, m.bias[0])
 		return
 	}
-	for len(dst) > 0 {
+	for m.Transposes() && len(dst) >= group*outputs {
 		rows := min(len(dst)/outputs, BatchRows)
-		if rows < group {
-			rows = 1
-			m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})
-		} else {
-			m.ApplyByOutput(values[:rows*size], s)
-			f64.InterleaveN(dst, s.out.slots)
-		}
+		m.ApplyByOutput(values[:rows*size], s)
+		f64.InterleaveN(dst, s.out.slots)
 		dst, values = dst[rows*outputs:], values[rows*size:]
+	}
+	for ; len(dst) >= group*outputs; dst, values = dst[group*outputs:], values[group*size:] {
+		m.applyGroup(dst, values)
+	}
+	for ; len(dst) > 0; dst, values = dst[outputs:], values[size:] {
+		m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})
+	}
+}
+
+// Transposes reports whether the map has outputs enough to pay for [Map.ApplyByOutput], which costs
+// the more a value the longer the vectors are.
+func (m *Map) Transposes() bool { return m.Outputs() >= min(16, m.inputs/10+1) }
+
+// applyGroup is ApplyDense for the first group of vectors.
+func (m *Map) applyGroup(dst, values []float64) {
+	n, outputs := m.inputs, len(m.rows)
+	p, q, r, s := values[:n], values[n:][:n], values[2*n:][:n], values[3*n:][:n]
+	for i, weights := range m.rows {
+		var a, b, c, d float64
+		for k, w := range weights[:n] {
+			a, b, c, d = a+float64(p[k]*w), b+float64(q[k]*w), c+float64(r[k]*w), d+float64(s[k]*w)
+		}
+		bias := m.bias[i]
+		dst[i], dst[outputs+i], dst[2*outputs+i], dst[3*outputs+i] = a+bias, b+bias, c+bias, d+bias
 	}
 }
 

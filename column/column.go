@@ -152,13 +152,7 @@ func Grow[T Number](c *Column, n int) []T {
 	if c.kind != kindOf[T]() {
 		panic(misuse{c})
 	}
-	start := len(c.data)
-	end := start + n*int(unsafe.Sizeof(T(0)))
-	if end > cap(c.data) || n < 1 || n > end {
-		return view[T](c.grow(n))
-	}
-	c.data, c.rows = c.data[:end], c.rows+n
-	return *(*[]T)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(&c.data[start]), n, n}))
+	return view[T](c.grow(n))
 }
 
 // kindOf folds to a constant wherever T is known. It is terse so that Values is inlined.

@@ -122,9 +122,7 @@ func (f *stopWordFilter) screen(rows, doubtful []int, short *shortWords, text []
 		if at+8 <= len(text) {
 			start = binary.LittleEndian.Uint64(text[at : at+8])
 		} else {
-			for k, b := range text[at:] {
-				start |= uint64(b) << (8 * k & 63)
-			}
+			start = firstBytes(text[at:])
 		}
 		wordPrint, code := wordMarks(start, end-at)
 		place := f.likely[wordPrint%uint64(len(f.likely))]

@@ -158,14 +158,14 @@ var (
 func (x *labelIndexer) run(c *pipeline.Chunk) error {
 	for k := range x.columns {
 		indices := column.Grow[float64](c.Out[k], c.Len)
-		lookup, in, least := &x.columns[k], c.In[k], 0
+		lookup, in, signs := &x.columns[k], c.In[k], 0
 		if len(indices) == 1 && lookup.find == nil {
-			least = lookup.index.Find(in.Bytes(0))
-			indices[0] = float64(least)
+			number := lookup.index.Find(in.Bytes(0))
+			indices[0], signs = float64(number), number
 		} else {
-			least = lookup.findAll(indices, in, pipeline.Scratch[labelScratch](c))
+			signs = lookup.findAll(indices, in, pipeline.Scratch[labelScratch](c))
 		}
-		if least < 0 || in.HasNulls() {
+		if signs < 0 || in.HasNulls() {
 			if err := x.settleInvalid(c, k); err != nil {
 				return c.Blame(k, err)
 			}
@@ -174,7 +174,7 @@ func (x *labelIndexer) run(c *pipeline.Chunk) error {
 	return nil
 }
 
-// findAll sets the index of each row, or -1. Its result is negative if any is.
+// findAll sets the index of each row that is not null, or -1. Its result is negative if any is.
 func (l *labelLookup) findAll(indices []float64, in *column.Column, s *labelScratch) (signs int) {
 	s.numbers = slices.Grow(s.numbers[:0], len(indices))[:len(indices)]
 	if l.find == nil {

@@ -128,8 +128,8 @@ func anySmallerSparse(rows []float64, size int) bool {
 	return false
 }
 
-// join assembles any columns without nulls. It gives each row a place for all its entries, and
-// fills those places an input at a time.
+// join assembles columns without nulls, whose vectors have one size and form each. It gives each
+// row a place for all its entries, and fills those places an input at a time.
 func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 	s, out := pipeline.Scratch[assemblyScratch](c), c.Out[0]
 	s.starts = slices.Grow(s.starts[:0], c.Len+1)[:c.Len+1]
@@ -137,10 +137,14 @@ func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 		s.starts[row] = row * a.numbers
 	}
 	for _, k := range a.vectors {
-		ends, _, _ := c.In[k].Vectors()
-		if !addEnds(s.starts[1:], ends[1:]) || !a.inputs[k].fits(ends[1].Size) {
+		_, size, ok := c.In[k].Dense()
+		if !ok {
+			_, _, size, ok = c.In[k].Sparse()
+		}
+		if !ok || !a.inputs[k].fits(size) {
 			return false
 		}
+		addEnds(s.starts, c.In[k])
 	}
 	s.cursors = append(s.cursors[:0], s.starts[:c.Len]...)
 	indices, values := out.EntryRoom(room)
@@ -180,33 +184,22 @@ func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 	return true
 }
 
-// addEnds adds where each vector ends to sums, and reports whether they all have one size.
-func addEnds(sums []int, ends []column.VectorEnd) bool {
-	size, differs := ends[0].Size, 0
+// addEnds adds to sums where each vector of in starts, and where the last ends.
+func addEnds(sums []int, in *column.Column) {
+	ends, _, _ := in.Vectors()
 	for row := range sums[:len(ends)] {
 		sums[row] += ends[row].Values
-		differs |= ends[row].Size ^ size
 	}
-	return differs == 0
 }
 
 // scatterVectors writes each row's non-zero entries at its cursor, with slots counted from first,
 // and moves the cursor on. It returns the vectors' size.
 func scatterVectors(indices []int32, values []float64, cursors []int, first int32, in *column.Column) int {
 	ends, slots, entries := in.Vectors()
-	switch size := ends[1].Size; {
-	case len(slots) == len(entries):
+	if len(slots) == len(entries) {
 		scatterSparse(indices, values, cursors, first, ends[1:], slots, entries)
-	case len(entries) == size*len(cursors):
+	} else {
 		scatterDense(indices, values, cursors, first, entries)
-	default:
-		for row := range cursors {
-			if _, slots, entries := in.VectorParts(row); len(slots) < len(entries) {
-				scatterDense(indices, values, cursors[row:row+1], first, entries)
-			} else {
-				scatterSparse(indices, values, cursors[row:row+1], first, []column.VectorEnd{{Values: len(entries)}}, slots, entries)
-			}
-		}
 	}
 	return ends[1].Size
 }

@@ -61,11 +61,10 @@ func newGraph(input, fitted *types.Schema, stages int) *graph {
 	room := input.Len() + stages
 	g := &graph{input: input, fitted: fitted, seen: map[int]int{}, scope: names.NewIndex(room)}
 	g.slots, g.visible = make([]*slot, 0, room), make([]int, 0, room)
-	inputs := make([]slot, input.Len())
-	for id := range inputs {
-		inputs[id].field = input.Field(id)
-		g.scope.Add(inputs[id].field.Name)
-		g.slots, g.visible = append(g.slots, &inputs[id]), append(g.visible, id)
+	for id := range input.Len() {
+		field := input.Field(id)
+		g.scope.Add(field.Name)
+		g.visible = append(g.visible, g.addSlot(field, status{}))
 	}
 	return g
 }

@@ -49,7 +49,7 @@ func TestManyVectorsGiveTheBitsOfOne(t *testing.T) {
 		return values
 	}
 	var scratch affine.Scratch
-	for range 100 {
+	for range 200 {
 		inputs, outputs, rows := 1+random.IntN(60), 1+random.IntN(19), 1+random.IntN(300)
 		m := check.Must(affine.New(slices.Collect(slices.Chunk(draw(outputs*inputs), inputs)), draw(outputs)))
 		values, got, want := draw(rows*inputs), make([]float64, rows*outputs), make([]float64, rows*outputs)

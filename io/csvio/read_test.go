@@ -60,7 +60,8 @@ func TestLayoutsGiveTheSameTable(t *testing.T) {
 	} {
 		cases = append(cases, readCase{reason, text, want, nil})
 	}
-	run(t, cases)
+	padded := "id,name,size\r\n1,Ann,1234.5\r\n2,Bo,2\r\n,,\r\n,,\r\n"
+	run(t, append(cases, readCase{"a spreadsheet's padding", padded, want, with(csvio.WithEmptyRows("skip"))}))
 }
 
 func TestDialect(t *testing.T) {

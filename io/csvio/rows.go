@@ -29,7 +29,7 @@ func (b *block) isBare(fields []span) bool {
 	return !slices.ContainsFunc(fields, func(f span) bool { return !b.isEmpty(f) })
 }
 
-// isSeparators is like isBare, but not even for a pair of quotes.
+// isSeparators is stricter than isBare: the fields have no bytes at all.
 func (b *block) isSeparators(fields []span) bool {
 	return !slices.ContainsFunc(fields, func(f span) bool { return f.start < f.end || b.isQuoted(f) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/tphakala/simd/i32"
 
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -100,11 +101,14 @@ func equallyLong(offsets []int32) bool {
 	if offsets == nil {
 		return false
 	}
-	want, step, differs := offsets[0], offsets[1]-offsets[0], int32(0)
-	for _, offset := range offsets {
-		want, differs = want+step, differs|(offset^want)
+	var lengths [1024]int32
+	for step := offsets[1] - offsets[0]; len(offsets) > 1; offsets = offsets[min(len(lengths), len(offsets)-1):] {
+		i32.Sub(lengths[:], offsets[1:], offsets)
+		if least, most := i32.MinMax(lengths[:min(len(lengths), len(offsets)-1)]); least != step || most != step {
+			return false
+		}
 	}
-	return differs == 0
+	return true
 }
 
 // hasNulls looks at rows start to below end. An array's NullN would race, as it caches its count.

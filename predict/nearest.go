@@ -14,22 +14,35 @@ import (
 type nearest struct {
 	scores  *affine.Map
 	centres []point
-	longest float64   // the greatest |c|²/2
-	codes   []float64 // for centre i of k, (k + i) / mark
+	longest float64 // the greatest |c|²/2
+
+	// For screen, the first half of the centres pairs up with the second. A lead is the weights and
+	// bias of a score less its rival's: centre 0 in the first half, and its partner in the second.
+	leads [][]float64 // from centre 1 on; a centre that is left over pairs up with itself
+	codes []float64   // for centre i of k, (k + i) / mark
 }
 
 const (
 	doubt = 1e-9     // of |c|² and the best score; far above the rounding of any real vector's sums
-	slack = 1e-13    // of the largest score; above the rounding of screen's maximum
 	mark  = 0x1p-900 // what screen gives each score that is near the best
-	tiny  = 0x1p-400 // the least |c|² for screen, so that its marks and squares do not vanish
+	tiny  = 0x1p-400 // with 1/tiny, the bounds within which nothing in screen vanishes or overflows
 )
 
 func byDistance(centres [][]float64) (_ scoreFunc, err error) {
-	ones, halves, n := slices.Repeat([]float64{1}, len(centres[0])), make([]float64, len(centres)), new(nearest)
+	k, size := len(centres), len(centres[0])
+	ones, halves, n := slices.Repeat([]float64{1}, size), make([]float64, k), new(nearest)
 	for i, centre := range centres {
 		halves[i] = -squaredLength(centre) / 2
-		n.centres, n.codes = append(n.centres, newPoint(centre, ones)), append(n.codes, float64(len(centres)+i)/mark)
+		n.centres, n.codes = append(n.centres, newPoint(centre, ones)), append(n.codes, float64(k+i)/mark)
+	}
+	for i := 1; i < k; i++ {
+		rival := max(0, i-(k+1)/2)
+		lead := slices.Concat(centres[i], []float64{halves[i] - halves[rival]})
+		f64.Sub(lead, lead, centres[rival])
+		n.leads = append(n.leads, lead)
+	}
+	if k%2 == 1 {
+		n.leads = append(n.leads, nil)
 	}
 	n.longest = -slices.Min(halves)
 	n.scores, err = affine.New(centres, halves)
@@ -45,16 +58,19 @@ func squaredLength(values []float64) (total float64) {
 
 func (n *nearest) score(dst []float64, x *batch, w *workspace) error {
 	k := len(n.centres)
-	if x.rows == 1 || !n.scores.Transposes() || !n.screen(dst, n.scores.ApplyByOutput(x.values, &w.affine), w) {
+	if x.rows == 1 || !n.scores.Transposes() || !n.screen(dst, x, w) {
 		scores := w.through(0, n.scores, x)
 		for row := range dst {
 			dst[row] = float64(n.settle(scores[row*k:][:k], x, row))
 		}
 		return nil
 	}
+	if f64.Max(dst) < float64(k) {
+		return nil
+	}
 	w.layers[0] = resize(w.layers[0], k)
 	for row, found := range dst {
-		if !(found >= 0 && found < float64(k)) {
+		if found >= float64(k) {
 			n.scores.Apply(w.layers[0], new(x.vector(row)))
 			dst[row] = float64(n.settle(w.layers[0], x, row))
 		}
@@ -63,35 +79,44 @@ func (n *nearest) score(dst []float64, x *batch, w *workspace) error {
 }
 
 // screen sets each row of dst to the centre that settle would give, if only one has a score beyond
-// doubt, and else to a number that is no centre's. It overwrites scores, which are listed centre by
-// centre, and gives up if they are too large or too small.
-func (n *nearest) screen(dst, scores []float64, w *workspace) bool {
-	rows, k := len(dst), len(n.centres)
-	largest := math.Sqrt(f64.SumOfSquares(scores)) // at most
-	if !(largest < math.MaxFloat64) || n.longest < tiny {
+// doubt, and else to k or more. It gives up on values that are too large or too small.
+func (n *nearest) screen(dst []float64, x *batch, w *workspace) bool {
+	rows, pairs := len(dst), (len(n.leads)+1)/2
+	w.layers[0], w.layers[1] = resize(w.layers[0], 2*pairs*rows), resize(w.layers[1], 2*pairs*rows)
+	slots, scores := w.affine.Transpose(x.values, x.first.Size), w.layers[0]
+	clear(scores[:rows])
+	for i, lead := range n.leads {
+		f64.VecMat(scores[(i+1)*rows:][:rows], lead, slots, rows)
+	}
+	margin := 2 * doubt * (2*n.longest + math.Sqrt(2*n.longest)*math.Sqrt(f64.SumOfSquares(x.values))) // twice any row's in settle
+	if !(margin < 1/tiny) || n.longest < tiny {
 		return false
 	}
-	w.layers[1] = resize(w.layers[1], (k+1)*rows)
-	best, gaps := scores, w.layers[1][(k+1)/2*rows:]
-	for left := k; left > 1; { // halves meet, as max(a, b) = a + max(b-a, 0)
+
+	firsts, seconds := scores[:pairs*rows], scores[pairs*rows:]
+	best, spare := w.layers[1][:pairs*rows], w.layers[1][pairs*rows:]
+	raise(best, firsts, seconds, spare)
+	for left := pairs; left > 1; { // halves meet
 		left = (left + 1) / 2
-		lower, upper := best[:left*rows], best[len(best)-left*rows:]
-		f64.Sub(gaps, upper, lower)
-		f64.ReLUInPlace(gaps[:len(lower)])
-		best = w.layers[1][:len(lower)]
-		f64.Add(best, lower, gaps)
+		f64.Sub(spare, best[len(best)-left*rows:], best)
+		best = best[:left*rows]
+		raise(best, best, spare, spare)
 	}
-	floors := dst
-	f64.Abs(floors, best)
-	f64.Affine(floors, floors, doubt, doubt*n.longest+slack*largest)
-	f64.Sub(floors, best, floors)
-	for one := range slices.Chunk(scores, rows) {
-		f64.Sub(one, one, floors)
+	f64.AddScalar(best, best, -margin)
+	for first := range slices.Chunk(firsts, rows) {
+		f64.Sub(first, first, best)
 	}
+	f64.Add(seconds, seconds, firsts)
 	f64.Clamp(scores, scores, 0, mark)
 	f64.VecMat(dst, n.codes, scores, rows) // one mark sums to k+i, and two to at least 2k
-	f64.AddScalar(dst, dst, -float64(k))
+	f64.AddScalar(dst, dst, -float64(len(n.codes)))
 	return true
+}
+
+// raise sets dst to the greater of each score and of the one that leads it by so much.
+func raise(dst, scores, leads, spare []float64) {
+	f64.Clamp(spare[:len(dst)], leads, 0, math.MaxFloat64)
+	f64.Add(dst, scores, spare)
 }
 
 // settle returns the centre of one row, given its scores.

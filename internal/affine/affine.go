@@ -5,6 +5,7 @@ package affine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -17,7 +18,7 @@ const group = 4
 // A Map computes W·x + b. It is immutable.
 type Map struct {
 	inputs  int
-	rows    [][]float64 // the weights, output by output
+	rows    [][]float64 // output by output: the weights, and then the bias unless it is 0
 	weights []float64   // slot by slot, and padded so that a group can be read from any of them
 	every   []int32     // the slots of a dense vector
 	bias    []float64
@@ -46,13 +47,18 @@ func New(weights [][]float64, bias []float64) (*Map, error) {
 		return nil, fmt.Errorf("there are %d rows and %d intercepts; want as many", len(weights), len(bias))
 	}
 	if len(weights) == 1 {
-		return &Map{inputs: inputs, rows: weights, weights: weights[0], bias: bias}, nil
+		return &Map{inputs: inputs, weights: weights[0], bias: bias}, nil
 	}
-	m := &Map{inputs, weights, make([]float64, len(weights)*inputs+group), make([]int32, inputs), bias}
+	m := &Map{inputs, slices.Clone(weights), make([]float64, len(weights)*inputs+group), make([]int32, inputs), bias}
 	for slot := range inputs {
 		m.every[slot] = int32(slot)
 		for i, row := range weights {
 			m.weights[slot*len(weights)+i] = row[slot]
+		}
+	}
+	for i, row := range weights {
+		if bias[i] != 0 {
+			m.rows[i] = append(slices.Clip(row), bias[i])
 		}
 	}
 	return m, nil

@@ -17,11 +17,14 @@ type planes struct {
 	slots  [][]float64 // views of values
 }
 
-func (p *planes) resize(rows, size int) {
-	if len(p.slots) != size || len(p.values) != rows*size {
-		p.values = slices.Grow(p.values[:0], rows*size)[:rows*size]
-		p.slots = slices.AppendSeq(p.slots[:0], slices.Chunk(p.values, rows))
+// resize reports whether the shape is new.
+func (p *planes) resize(rows, size int) bool {
+	if len(p.slots) == size && len(p.values) == rows*size {
+		return false
 	}
+	p.values = slices.Grow(p.values[:0], rows*size)[:rows*size]
+	p.slots = slices.AppendSeq(p.slots[:0], slices.Chunk(p.values, rows))
+	return true
 }
 
 // BatchRows is how many vectors make a batch: few enough that the next ones arrive from memory meanwhile.
@@ -37,7 +40,11 @@ func (m *Map) ApplyDense(dst, values []float64, s *Scratch) {
 	}
 	for m.Transposes() && len(dst) >= group*outputs {
 		rows := min(len(dst)/outputs, BatchRows)
-		m.ApplyByOutput(values[:rows*size], s)
+		slots := s.Transpose(values[:rows*size], size)
+		s.out.resize(rows, outputs)
+		for i, sums := range s.out.slots {
+			f64.VecMat(sums, m.rows[i], slots, rows)
+		}
 		f64.InterleaveN(dst, s.out.slots)
 		dst, values = dst[rows*outputs:], values[rows*size:]
 	}
@@ -49,7 +56,7 @@ func (m *Map) ApplyDense(dst, values []float64, s *Scratch) {
 	}
 }
 
-// Transposes reports whether the map has outputs enough to pay for [Map.ApplyByOutput], which costs
+// Transposes reports whether the map has outputs enough to pay for [Scratch.Transpose], which costs
 // the more a value the longer the vectors are.
 func (m *Map) Transposes() bool { return m.Outputs() >= min(16, m.inputs/10+1) }
 
@@ -67,20 +74,14 @@ func (m *Map) applyGroup(dst, values []float64) {
 	}
 }
 
-// ApplyByOutput is ApplyDense for one batch. It returns the first output of every vector, then the
-// second, and so on, in s's memory.
-func (m *Map) ApplyByOutput(values []float64, s *Scratch) []float64 {
-	rows := len(values) / m.inputs
-	s.in.resize(rows, m.inputs)
-	s.out.resize(rows, len(m.bias))
-	f64.DeinterleaveN(s.in.slots, values)
-	for i, sums := range s.out.slots {
-		f64.VecMat(sums, m.rows[i], s.in.values, rows)
-	}
-	for i, sums := range s.out.slots {
-		if m.bias[i] != 0 {
-			f64.AddScalar(sums, sums, m.bias[i])
+// Transpose returns the first slot of each dense vector in values, then the second, and so on, and
+// last a 1 for each, to take a bias. The result is in s's memory.
+func (s *Scratch) Transpose(values []float64, size int) []float64 {
+	if s.in.resize(len(values)/size, size+1) {
+		for row := range s.in.slots[size] {
+			s.in.slots[size][row] = 1
 		}
 	}
-	return s.out.values
+	f64.DeinterleaveN(s.in.slots[:size], values)
+	return s.in.values
 }

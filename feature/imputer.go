@@ -112,6 +112,7 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 		}
 		return func(c *pipeline.Chunk) error {
 			for k, fill := range fills {
+				readAhead(c.In, k)
 				fill(c.Out[k], c.In[k])
 			}
 			return nil

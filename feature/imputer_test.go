@@ -1,7 +1,9 @@
 package feature_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -77,4 +79,19 @@ func TestImputerRefusals(t *testing.T) {
 	other := check.Must(frame.New(frame.Col("v", []float64{1}), frame.Col("out", []float64{2})))
 	numFails(t, imputer, other, other, `"out"`)
 	check.Error(t, check.Err(imputer.FromState(feature.ImputerState{Surrogates: map[string]float64{"w": 1}})), `no surrogate for column "v"`)
+}
+
+func TestImputerFillsAWideTableOfMixedTypes(t *testing.T) {
+	const doubles, repeats = 20, 10
+	columns := []frame.Series{frame.Col("whole", slices.Repeat([]*int32{new(int32(1)), nil, new(int32(3))}, repeats))}
+	for k := range doubles {
+		columns = append(columns, frame.Col(fmt.Sprint("n", k), slices.Repeat([]*float64{new(0.0), nil, new(2 * float64(k))}, repeats)))
+	}
+	in := check.Must(frame.New(columns...))
+	names := in.Schema().Names()
+	out := numRun(t, feature.Imputer.WithInputCols(names...).WithOutputCols(names...), in, in)
+	check.Equal(t, check.Must(frame.Values[int32](out, "whole")), slices.Repeat([]int32{1, 2, 3}, repeats))
+	for k, name := range names[1:] {
+		check.Equal(t, check.Must(frame.Values[float64](out, name)), slices.Repeat([]float64{0, float64(k), 2 * float64(k)}, repeats))
+	}
 }

@@ -46,6 +46,7 @@ func (f numberFit[S]) maker(columns int, relativeError float64) func() *numberFi
 func (f *numberFit[S]) Add(c *pipeline.Chunk) error {
 	scratch := pipeline.Scratch[[]float64](c)
 	for k, in := range c.In {
+		readAhead(c.In, k)
 		stat := &f.columns[k]
 		if f.sums && math.IsNaN(f.missing) && stat.addUnlessNaN(in, scratch) {
 			continue

@@ -96,6 +96,7 @@ type loadError struct {
 
 // feed loads a chunk and runs the program on it. A failure is for [worker.locate] to explain.
 func (w *worker) feed(chunk block) error {
+	touchValidity(chunk[0], w.program.loads)
 	for _, id := range w.program.loads {
 		c := w.columns[id]
 		c.Reset()
@@ -106,6 +107,19 @@ func (w *worker) feed(chunk block) error {
 		}
 	}
 	return w.run(chunk.len())
+}
+
+// touchValidity reads a little of each column's bitmap, so that a wide table waits for them all at
+// once and not for each in turn. Its result keeps those reads alive.
+//
+//go:noinline
+func touchValidity(s segment, ids []int) (bits byte) {
+	for _, id := range ids {
+		if validity := s.arrays[id].NullBitmapBytes(); len(validity) > (s.end-1)>>3 {
+			bits |= validity[s.start>>3] | validity[(s.end-1)>>3]
+		}
+	}
+	return bits
 }
 
 // locate runs rows one at a time on a fresh worker, and returns the error of the first that fails:

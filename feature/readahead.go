@@ -1,0 +1,39 @@
+package feature
+
+import (
+	"math"
+
+	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/types"
+)
+
+// A wide table's chunk holds so little of each column that the processor would wait for memory at
+// every one. A kernel that takes its columns in turn therefore reads ahead, several at once.
+const aheadColumns, aheadRows = 8, 512
+
+// readAhead is for the kernel to call before it takes columns[k].
+func readAhead(columns []*column.Column, k int) {
+	if k%aheadColumns == 0 && len(columns)-k >= aheadColumns {
+		touch(columns[k:])
+	}
+}
+
+// touch reads a value in each cache line of the first columns. Its result keeps those reads alive.
+//
+//go:noinline
+func touch(columns []*column.Column) (bits uint64) {
+	const lineValues = 8
+	var all [aheadColumns][]float64
+	for i, c := range columns[:aheadColumns] {
+		if c.Len() <= lineValues || c.Len() > aheadRows || c.Type().Kind() != types.KindDouble {
+			return 0
+		}
+		all[i] = column.Values[float64](c)
+	}
+	for row := 0; row < len(all[0]); row += lineValues {
+		for i := range all {
+			bits |= math.Float64bits(all[i][row])
+		}
+	}
+	return bits
+}

@@ -21,7 +21,36 @@ func checkNumber(t *testing.T, text string) (read bool) {
 			t.Fatalf("Int(%q) = %v, want %v, %v", text, got, whole, err)
 		}
 	}
+	want, err := strconv.ParseFloat(text, 64)
+	if got, ok := short[float64](text, '.'); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		t.Fatalf("ShortNumbers(%q) = %v, want %v, %v", text, got, want, err)
+	}
+	whole, err := strconv.ParseInt(text, 10, 64)
+	if got, ok := short[int64](text, NoMark); ok && (err != nil || got != whole) {
+		t.Fatalf("ShortNumbers(%q) = %v, want %v, %v", text, got, whole, err)
+	}
 	return read
+}
+
+// short is ShortNumbers for one cell among others, in valid UTF-8 as readers give it.
+func short[T int64 | float64](text string, mark byte) (T, bool) {
+	text, values := strings.ToValidUTF8(text, "?"), make([]T, 1)
+	left := ShortNumbers(values, make([]int32, 1), []byte("1;"+text+";2345678"), []Span{{2, int32(2 + len(text))}}, 1, mark)
+	return values[0], len(left) == 0
+}
+
+func TestShortNumbersTakePlainCellsOnly(t *testing.T) {
+	for want, cells := range map[bool][]string{
+		true:  {"0", "-0", "7", "0.5", "-0.25", "12345678", "-1234567", "1.234567", "123456.7"},
+		false: {"", "-", "00", "-01", "00.5", ".5", "-.5", "5.", "1.2.3", "1,5", "1e3", "+1", " 1", "--1", "123456789"},
+	} {
+		for _, text := range cells {
+			checkNumber(t, text)
+			if _, got := short[float64](text, '.'); got != want {
+				t.Errorf("%q is taken: %v, want %v", text, got, want)
+			}
+		}
+	}
 }
 
 func TestFastNumbersAreExact(t *testing.T) {
@@ -39,16 +68,20 @@ func TestFastNumbersAreExact(t *testing.T) {
 	}
 }
 
-// FuzzObserve also holds that the shortcut of Observe changes no evidence.
+// FuzzObserve also holds that the shortcuts of Observe and Knows change no evidence.
 func FuzzObserve(f *testing.F) {
-	for _, seed := range []string{"1.234|1.5|-7", "1,5|1,234|0,1", "1.|.5|1.2.3|-", "9007199254740993|9007199254740995|1e3", "1.234|2.345|1,234"} {
+	for _, seed := range []string{"1.234|1.5|-7", "1,5|1,234|0,1", "1.|.5|1.2.3|-", "9007199254740993|9007199254740995|1e3", "1.234|2.345|1,234",
+		"1|2.5|3", "1|007", "1.234|1.5", "1,5|2,25|3.5", "NaN|1.5", "NA|1|2"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, cells string) {
 		var fast, slow Evidence
 		for text := range strings.SplitSeq(cells, "|") {
 			checkNumber(t, text)
-			fast.Observe([]byte(text), 0, "")
+			mark, known := fast.Knows()
+			if _, taken := short[float64](text, mark); !known || !taken {
+				fast.Observe([]byte(text), 0, "")
+			}
 			slow.Observe([]byte(" "+text), 0, "") // a space rules the shortcut out
 		}
 		for _, n := range []Notation{{}, {Decimal: '.'}, {Decimal: ','}, {Decimal: '.', Assumed: true}} {

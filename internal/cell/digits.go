@@ -87,12 +87,15 @@ func scanDigits(text []byte, mark byte) (digits uint64, scale int, ok bool) {
 			if others&(others-1) != 0 || byte(word>>at) != mark^'0' || scale != 0 || after == 0 || after == size-1 {
 				return 0, 0, false
 			}
-			word, scale, count = word>>at>>8<<8<<at|word&(1<<at-1)<<8, after, count-1
+			word, scale, count = withoutByte(word, at), after, count-1
 		}
 		digits = digits*powersOfTen[count] + eightDigits(word)
 	}
 	return digits, scale, scale > 0 || size <= maxDigits
 }
+
+// withoutByte takes out the byte at the given bit, and moves those below it up.
+func withoutByte(word uint64, at uint) uint64 { return word>>at>>8<<8<<at | word&(1<<at-1)<<8 }
 
 // nonDigits has a top bit set for each byte above 9.
 func nonDigits(word uint64) uint64 { return (word&(0x7f*ones) + 0x76*ones | word) & (0x80 * ones) }

@@ -98,12 +98,26 @@ func (e *Evidence) Observe(text []byte, offset int64, order string) {
 	}
 }
 
+// readings returns the likelier decimal mark, what it has shown, and what the other has.
+func (e *Evidence) readings() (mark byte, own, other *reading) {
+	if e.point&unreadable != 0 {
+		return ',', &e.comma, &e.point
+	}
+	return '.', &e.point, &e.comma
+}
+
+// Knows returns a mark, if there is one, with which the cells that [ShortNumbers] takes show nothing new.
+func (e *Evidence) Knows() (mark byte, ok bool) {
+	mark, own, other := e.readings()
+	if *own&fractional == 0 || *other&unreadable == 0 {
+		mark = NoMark
+	}
+	return mark, e.signs&kinds == isNumber
+}
+
 // observePlain is observeNumber for the common numbers that cannot add a doubt.
 func (e *Evidence) observePlain(text []byte) bool {
-	mark, own, other := byte('.'), &e.point, &e.comma
-	if e.point&unreadable != 0 {
-		mark, own, other = ',', other, own
-	}
+	mark, own, other := e.readings()
 	text, _ = cutMinus(text)
 	digits, scale, ok := scanDigits(text, mark)
 	switch whole := len(text) - scale - min(scale, 1); {

@@ -22,15 +22,23 @@ type survey struct {
 func (f *file) survey(chunk textfile.Chunk, positions []int) (*survey, error) {
 	s := &survey{columns: make([]cell.Evidence, len(f.names))}
 	var b block
+	var unused []float64
 	return s, f.eachBlock(chunk, &b, func() error {
 		for _, position := range positions {
 			e := &s.columns[position]
-			for i := position; i < len(b.fields) && !e.IsText(); i += b.width {
-				field := b.fields[i]
+			var news []int32 // the rows that may show something
+			if mark, ok := e.Knows(); ok {
+				unused = slices.Grow(unused[:0], b.rows())[:b.rows()]
+				news = shortNumbers(&b, unused, position, mark)
+			} else if !e.IsText() {
+				news = b.everyRow()
+			}
+			for i := 0; i < len(news) && !e.IsText(); i++ {
+				field := b.field(news[i], position)
 				if b.isNull(field) {
 					continue
 				}
-				text, offset := b.bytes(field), b.offset+int64(field.start)
+				text, offset := b.bytes(field), b.offset+int64(field.Start)
 				if position == 0 && b.width > 1 && isTotal(text) {
 					s.total = true
 				} else {

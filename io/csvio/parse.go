@@ -1,6 +1,7 @@
 package csvio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -43,8 +44,8 @@ func newParser(sources []source) *parser {
 func (p *parser) parseBlock() error {
 	var first *textfile.Fault
 	for k, s := range p.sources {
-		if field, err := p.parseColumn(k); err != nil && (first == nil || p.offset+int64(field.start) < first.Offset) {
-			first = &textfile.Fault{Offset: p.offset + int64(field.start), Column: s.field.Name, Err: p.misfit(field, s.field.Type, err)}
+		if field, err := p.parseColumn(k); err != nil && (first == nil || p.offset+int64(field.Start) < first.Offset) {
+			first = &textfile.Fault{Offset: p.offset + int64(field.Start), Column: s.field.Name, Err: p.misfit(field, s.field.Type, err)}
 		}
 	}
 	if first != nil {
@@ -97,8 +98,8 @@ func (p *parser) parseStrings(c *column.Column, s *source) {
 	text, fields, width := p.text, p.fields, p.width
 	for i := s.position; i < len(fields); i += width {
 		switch field := fields[i]; {
-		case field.start < field.end && !p.isQuoted(field) && p.nulls == nil:
-			c.AppendBytes(text[field.start:field.end])
+		case field.Start < field.End && !p.isQuoted(field) && p.nulls == nil:
+			c.AppendBytes(text[field.Start:field.End])
 		case p.isNull(field):
 			c.AppendNull()
 		default:
@@ -109,16 +110,12 @@ func (p *parser) parseStrings(c *column.Column, s *source) {
 
 // parseDoubles and parseInts are separate loops so that each calls its parser directly.
 func (p *parser) parseDoubles(c *column.Column, s *source) (span, error) {
-	const noMark = 0xff // as valid UTF-8 never has this byte
-	mark := s.notation.Decimal
-	if mark == 0 {
-		mark = noMark
-	}
+	mark := cmp.Or(s.notation.Decimal, cell.NoMark)
 	base, values := c.Len(), column.Grow[float64](c, p.rows())
-	for i := range values {
-		field, ok := p.fields[i*p.width+s.position], false
-		if values[i], ok = cell.Double(p.bytes(field), mark); !ok || p.nulls != nil {
-			if err := parseAny(p, field, c, base+i, &values[i], ok, s.notation.Double); err != nil {
+	for _, row := range shortNumbers(&p.block, values, s.position, mark) {
+		field, ok := p.field(row, s.position), false
+		if values[row], ok = cell.Double(p.bytes(field), mark); !ok || p.nulls != nil {
+			if err := parseAny(p, field, c, base+int(row), &values[row], ok, s.notation.Double); err != nil {
 				return field, err
 			}
 		}
@@ -128,10 +125,10 @@ func (p *parser) parseDoubles(c *column.Column, s *source) (span, error) {
 
 func (p *parser) parseInts(c *column.Column, s *source) (span, error) {
 	base, values := c.Len(), column.Grow[int64](c, p.rows())
-	for i := range values {
-		field, ok := p.fields[i*p.width+s.position], false
-		if values[i], ok = cell.Int(p.bytes(field)); !ok || p.nulls != nil {
-			if err := parseAny(p, field, c, base+i, &values[i], ok, s.notation.Int); err != nil {
+	for _, row := range shortNumbers(&p.block, values, s.position, cell.NoMark) {
+		field, ok := p.field(row, s.position), false
+		if values[row], ok = cell.Int(p.bytes(field)); !ok || p.nulls != nil {
+			if err := parseAny(p, field, c, base+int(row), &values[row], ok, s.notation.Int); err != nil {
 				return field, err
 			}
 		}

@@ -154,7 +154,7 @@ func (f *file) parse(p *parser, schema *types.Schema, chunk textfile.Chunk) (res
 			result.bare = 0
 		}
 		if result.bare == 0 && last < len(p.fields) {
-			result.from = p.offset + int64(p.fields[last].start)
+			result.from = p.offset + int64(p.fields[last].Start)
 		}
 		rows, result.bare = rows+p.rows(), result.bare+p.rows()-last/p.width
 		if err := f.findTotals(&p.block); err != nil {

@@ -15,13 +15,35 @@ type block struct {
 	fields []span // row after row
 	width  int
 	nulls  []string
+	left   []int32 // scratch for a list of rows
 }
 
 func (b *block) rows() int { return len(b.fields) / b.width }
 
+// field returns the cell of a row in the column at position.
+func (b *block) field(row int32, position int) span { return b.fields[int(row)*b.width+position] }
+
+// everyRow lists the rows, until the next call of it or of shortNumbers.
+func (b *block) everyRow() []int32 {
+	b.left = slices.Grow(b.left[:0], b.rows())[:b.rows()]
+	for row := range b.left {
+		b.left[row] = int32(row)
+	}
+	return b.left
+}
+
+// shortNumbers sets the values of the commonest numbers in a column, and lists the other rows.
+func shortNumbers[T int64 | float64](b *block, values []T, position int, mark byte) []int32 {
+	if b.nulls != nil || len(values) == 0 {
+		return b.everyRow()
+	}
+	b.left = cell.ShortNumbers(values, slices.Grow(b.left[:0], len(values)), b.text, b.fields[position:], b.width, mark)
+	return b.left
+}
+
 // isNull reports whether a field is null in a column of any type.
 func (b *block) isNull(f span) bool {
-	return f.start == f.end && !b.isQuoted(f) || b.nulls != nil && slices.Contains(b.nulls, cell.View(b.bytes(f)))
+	return f.Start == f.End && !b.isQuoted(f) || b.nulls != nil && slices.Contains(b.nulls, cell.View(b.bytes(f)))
 }
 
 // isBare reports whether fields hold nothing.
@@ -31,7 +53,7 @@ func (b *block) isBare(fields []span) bool {
 
 // isSeparators is stricter than isBare: the fields have no bytes at all.
 func (b *block) isSeparators(fields []span) bool {
-	return !slices.ContainsFunc(fields, func(f span) bool { return f.start < f.end || b.isQuoted(f) })
+	return !slices.ContainsFunc(fields, func(f span) bool { return f.Start < f.End || b.isQuoted(f) })
 }
 
 func (f *file) cutter() textfile.Cutter {
@@ -82,14 +104,14 @@ func (f *file) mend(b *block, had, start int) error {
 		advice = fmt.Sprintf("quote each value that holds %q", f.separator)
 	}
 	return textfile.Faultf(b.offset+int64(start), "the row %s has a field count of %d, but the header has %d; %s, or give %s or %s",
-		cell.Quote(b.text[start:row[len(row)-1].end]), len(row), b.width, advice, separatorFlag, headerFlag)
+		cell.Quote(b.text[start:row[len(row)-1].End]), len(row), b.width, advice, separatorFlag, headerFlag)
 }
 
 // findTotals refuses a spreadsheet's row of totals, which would pass for data in other columns.
 func (f *file) findTotals(b *block) error {
 	for i := 0; f.refuseTotals && i < len(b.fields); i += b.width {
 		if first := b.fields[i]; isTotal(b.bytes(first)) && !b.isNull(first) {
-			return &textfile.Fault{Offset: b.offset + int64(first.start), Column: f.names[0], Err: fmt.Errorf(
+			return &textfile.Fault{Offset: b.offset + int64(first.Start), Column: f.names[0], Err: fmt.Errorf(
 				"%q starts what looks like a row of totals; delete the row, or keep it by making the column a string with %s", b.bytes(first), typeFlag)}
 		}
 	}

@@ -74,7 +74,7 @@ func (s syntax) cut(text []byte) (end int) {
 }
 
 // A span is the place of a field in a text, without its quotes.
-type span struct{ start, end int32 }
+type span = cell.Span
 
 // A splitter finds the fields of whole records.
 type splitter struct {
@@ -93,9 +93,9 @@ func newSplitter(s syntax, text []byte, offset int64) *splitter {
 
 func (s *splitter) more() bool { return s.at < len(s.text) }
 
-func (s *splitter) bytes(f span) []byte { return s.text[f.start:f.end] }
+func (s *splitter) bytes(f span) []byte { return s.text[f.Start:f.End] }
 
-func (s *splitter) isQuoted(f span) bool { return f.start > 0 && s.text[f.start-1] == s.quote }
+func (s *splitter) isQuoted(f span) bool { return f.Start > 0 && s.text[f.Start-1] == s.quote }
 
 // isEmpty reports whether a field is nothing but spaces.
 func (s *splitter) isEmpty(f span) bool {
@@ -161,7 +161,7 @@ func (s *splitter) record(fields []span) ([]span, error) {
 					break
 				}
 			}
-			fields = append(fields, span{int32(start), int32(end)})
+			fields = append(fields, span{Start: int32(start), End: int32(end)})
 		}
 		if start = end + 1; end >= len(text) || text[end] != s.separator {
 			if start < len(text) && text[end] == '\r' && text[start] == '\n' {
@@ -185,7 +185,7 @@ func (s *splitter) slowField(start int) (field span, stop int, err error) {
 		for stop = start; !isStop(stop); {
 			stop++
 		}
-		return span{int32(start), int32(start + len(bytes.TrimRight(text[start:stop], " ")))}, stop, nil
+		return span{Start: int32(start), End: int32(start + len(bytes.TrimRight(text[start:stop], " ")))}, stop, nil
 	}
 	end := closingQuote(text, start+1)
 	if end < 0 {
@@ -198,5 +198,5 @@ func (s *splitter) slowField(start int) (field span, stop int, err error) {
 				cell.Quote(text[start:]), quoteAdvice)
 		}
 	}
-	return span{int32(start + 1), int32(end)}, stop, nil
+	return span{Start: int32(start + 1), End: int32(end)}, stop, nil
 }

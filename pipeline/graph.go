@@ -61,10 +61,11 @@ func newGraph(input, fitted *types.Schema, stages int) *graph {
 	room := input.Len() + stages
 	g := &graph{input: input, fitted: fitted, seen: map[int]int{}, scope: names.NewIndex(room)}
 	g.slots, g.visible = make([]*slot, 0, room), make([]int, 0, room)
-	for id := range input.Len() {
-		field := input.Field(id)
-		g.scope.Add(field.Name)
-		g.visible = append(g.visible, g.addSlot(field, status{}))
+	slots := make([]slot, input.Len())
+	for id := range slots {
+		slots[id].field = input.Field(id)
+		g.scope.Add(slots[id].field.Name)
+		g.slots, g.visible = append(g.slots, &slots[id]), append(g.visible, id)
 	}
 	return g
 }

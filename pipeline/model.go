@@ -17,7 +17,10 @@ import (
 type Model struct {
 	sequence
 	inputs *types.Schema
-	last   atomic.Pointer[transform] // saves binding again for frames that share a schema
+
+	// These save binding again for frames that share a schema.
+	asFitted *graph // nil unless the model comes straight from a fit
+	last     atomic.Pointer[transform]
 }
 
 // NewModel returns the model of stages that need no fit: transformers and other models.
@@ -79,6 +82,9 @@ func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 }
 
 func (m *Model) bind(input *types.Schema) (*graph, error) {
+	if m.asFitted != nil && m.asFitted.input == input {
+		return m.asFitted, nil
+	}
 	for position, stage := range m.stages {
 		if _, ok := stage.(Estimator); ok {
 			return nil, stageError(position, stage, errors.New("it is not fitted; fit it, or a pipeline that holds it, first"))

@@ -274,8 +274,11 @@ func (c *Column) Time(i int) time.Time {
 // AppendTime appends a row to a date or timestamp column, or fails if the column cannot hold it.
 func (c *Column) AppendTime(t time.Time) error {
 	if c.kind == types.KindDate {
-		_, offset := t.Zone()
-		seconds := t.Unix() + int64(offset)
+		seconds := t.Unix()
+		if t.Location() != time.UTC {
+			_, offset := t.Zone()
+			seconds += int64(offset)
+		}
 		days := seconds / secondsPerDay
 		if seconds < days*secondsPerDay {
 			days--

@@ -73,12 +73,7 @@ func (c *Column) arrowData(start, end int) arrow.ArrayData {
 	switch {
 	case c.kind == types.KindBool:
 		packed, flags := make([]byte, bitutil.BytesForBits(int64(end-start))), c.data[start:end]
-		for i := range len(flags) / 8 { // the product gathers the low bit of each byte in the top one
-			packed[i] = byte(binary.LittleEndian.Uint64(flags[8*i:]) & 0x0101010101010101 * 0x0102040810204080 >> 56)
-		}
-		for i := len(flags) &^ 7; i < len(flags); i++ {
-			packed[i/8] |= flags[i] & 1 << (i % 8)
-		}
+		pack(packed, flags)
 		for i := range c.nullsIn(start, end) {
 			bitutil.ClearBit(packed, i)
 		}
@@ -96,6 +91,16 @@ func (c *Column) arrowData(start, end int) arrow.ArrayData {
 		buffers[0] = nil
 	}
 	return array.NewData(c.typ.Arrow(), end-start, buffers, children, nulls, 0)
+}
+
+// pack sets a bit of packed, which is clear, for each true byte of flags.
+func pack(packed, flags []byte) {
+	for i, eight := range view[[8]byte](flags) { // the product gathers the low bit of each byte in the top one
+		packed[i] = byte(binary.LittleEndian.Uint64(eight[:]) & 0x0101010101010101 * 0x0102040810204080 >> 56)
+	}
+	for i := len(flags) &^ 7; i < len(flags); i++ {
+		packed[i/8] |= flags[i] & 1 << (i % 8)
+	}
 }
 
 func buffer[T any](values []T) *memory.Buffer { return memory.NewBufferBytes(view[byte](values)) }

@@ -90,11 +90,12 @@ func rounder(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	up, down := math.Pow10(max(Digits.Get(p), 0)), math.Pow10(max(-Digits.Get(p), 0))
 	roughly := up / down
 	return unary.NewChunk(types.Double, func(dst, src []float64) error {
-		const wholes = 3 << 51 // a sum with it has no fraction
+		f64.Scale(dst, src, roughly)
+		f64.Round(dst, dst)
 		for i, x := range src {
-			scaled := float64(x * roughly)
-			if nearest := scaled + wholes - wholes; math.Abs(scaled-nearest) < 0.499 && math.Abs(scaled) < 1<<32 {
-				dst[i] = math.Copysign(nearest*down/up, x) // too far from a half for the error of scaling to matter
+			scaled, nearest := float64(x*roughly), dst[i]
+			if off := scaled - nearest; off*off < 0.499*0.499 && scaled*scaled < 1<<64 {
+				dst[i] = nearest * down / up // too far from a half for the error of scaling to matter
 			} else {
 				dst[i] = roundExactly(x, up, down)
 			}
@@ -121,6 +122,10 @@ func clipper(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 		return nil, fmt.Errorf("%w: min is %g and max is %g; want min no greater than max", params.ErrInvalid, low, high)
 	}
 	return unary.NewChunk(types.Double, func(dst, src []float64) error {
+		if low != 0 && high != 0 && !mayHoldNaN(src) { // CPUs differ on NaN and on the sign of zero
+			f64.Clamp(dst, src, low, high)
+			return nil
+		}
 		for i, x := range src {
 			dst[i] = min(max(x, low), high)
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -70,5 +71,22 @@ func TestPowHasTheBitsOfMathPow(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestClipAndRoundKeepNaNAndTheSignOfZero(t *testing.T) {
+	minusZero := math.Copysign(0, -1)
+	for _, c := range []struct {
+		stage    pipeline.Stage
+		in, want []float64
+	}{
+		{onText(feature.Clip, feature.Min.To(-1), feature.Max.To(1)), []float64{-2, minusZero, 2}, []float64{-1, minusZero, 1}},
+		{onText(feature.Clip, feature.Min.To(-1), feature.Max.To(1)), []float64{-2, math.NaN()}, []float64{-1, math.NaN()}},
+		{onText(feature.Clip, feature.Min.To(0)), []float64{minusZero}, []float64{0}},
+		{onText(feature.Round), []float64{-0.2, minusZero, 0.2}, []float64{minusZero, minusZero, 0}},
+	} {
+		const enoughForSIMD = 21
+		out := check.Must(textTry(t, c.stage, textInput(slices.Repeat(c.in, enoughForSIMD)...)))
+		check.Equal(t, fmt.Sprint(check.Must(frame.Values[float64](out, "out"))), fmt.Sprint(slices.Repeat(c.want, enoughForSIMD)))
 	}
 }

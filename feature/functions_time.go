@@ -81,18 +81,27 @@ func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *p
 	}, oneColumn(append(own, errorOrNull("text that does not fit the layout"))...)...))
 }
 
-// readPlainDate reports whether text is just a day that exists, as in 2006-01-02, and reads it if so.
+// readPlainDate reports whether text is just a day that every year has, as in 2006-01-02, and reads it if so.
 func readPlainDate(date *time.Time, text string) bool {
 	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
 		return false
 	}
-	digit := func(i int) int { return int(text[i] - '0') }
-	if max(digit(0), digit(1), digit(2), digit(3), digit(5), digit(6), digit(8), digit(9)) > 9 {
+	century, year, month, day := twoDigits(text), twoDigits(text[2:]), twoDigits(text[5:]), twoDigits(text[8:])
+	if century|year < 0 || month < 1 || month > 12 || day < 1 || day > monthDays[month-1] {
 		return false
 	}
-	year, month, day := 1000*digit(0)+100*digit(1)+10*digit(2)+digit(3), 10*digit(5)+digit(6), 10*digit(8)+digit(9)
-	*date = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return 1 <= month && month <= 12 && 1 <= day && (day <= 28 || date.Day() == day)
+	*date = time.Date(100*century+year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return true
+}
+
+var monthDays = [12]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+
+// twoDigits returns the number that starts text, or -1.
+func twoDigits(text string) int {
+	if tens, units := text[0]-'0', text[1]-'0'; tens <= 9 && units <= 9 {
+		return int(10*tens + units)
+	}
+	return -1
 }
 
 func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
@@ -106,9 +115,23 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 		b.Input(name, as)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Int32})
 		return func(c *pipeline.Chunk) error {
+			const manyRows, mostDays, secondsPerDay = 1024, 1 << 15, 24 * 60 * 60
 			in, parts := c.In[0], column.Grow[int32](c.Out[0], c.Len)
+			known := pipeline.Scratch[[]int16](c) // by day from 1970, as dates repeat; 0 until it is met
+			if *known == nil && c.Len >= manyRows && as.Equal(types.Date) {
+				*known = make([]int16, mostDays)
+			}
 			for row := range parts {
-				parts[row] = int32(part(in.Time(row).In(zone)))
+				t := in.Time(row)
+				day := uint64(t.Unix()) / secondsPerDay
+				if day >= uint64(len(*known)) {
+					parts[row] = int32(part(t.In(zone)))
+					continue
+				}
+				if (*known)[day] == 0 {
+					(*known)[day] = int16(part(t))
+				}
+				parts[row] = int32((*known)[day])
 			}
 			c.Out[0].CopyNulls(in)
 			return nil

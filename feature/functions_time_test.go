@@ -75,3 +75,21 @@ func TestParseDateAgreesWithTimeParse(t *testing.T) {
 	out := check.Must(textTry(t, onText(feature.ParseDate, feature.HandleInvalid.To("keep")), textInput(in...)))
 	check.Equal(t, check.Must(frame.Values[*time.Time](out, "out")), want)
 }
+
+func TestPartsOfManyDatesAgreeWithPackageTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	in := make([]time.Time, 40_000) // enough to repeat days, from 1960 to 2069
+	for i := range in {
+		in[i] = time.Date(1960, 1, random.IntN(len(in)), 0, 0, 0, 0, time.UTC)
+	}
+	for stage, part := range map[pipeline.Stage]func(time.Time) int{
+		feature.Year: time.Time.Year, feature.DayOfYear: time.Time.YearDay, feature.Hour: time.Time.Hour,
+	} {
+		out := check.Must(textTry(t, onText(stage, feature.TimeZone.To("America/New_York")), dateInput(in...)))
+		for i, got := range check.Must(frame.Values[int32](out, "out")) {
+			if want := part(in[i]); int(got) != want {
+				t.Fatalf("%v gives %d, want %d", in[i], got, want)
+			}
+		}
+	}
+}

@@ -117,6 +117,12 @@ func (k *codecs[I, O]) batch(s *scratch[I, O], out, in *column.Column, start, en
 }
 
 func (k *codecs[I, O]) read(src []I, in *column.Column, start int, lend bool) (err error) {
+	if texts, ok := any(src).([]string); ok && lend {
+		for i := range texts {
+			texts[i] = in.Text(start + i)
+		}
+		return nil
+	}
 	if lend {
 		for i := 0; i < len(src) && err == nil; i++ {
 			err = k.in.Borrow(in, start+i, &src[i])

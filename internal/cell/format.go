@@ -61,11 +61,9 @@ func AppendDouble(dst []byte, value float64) ([]byte, bool) {
 	high, low := bits.Mul64(mantissa, unit)
 	digits, rest, mask := high<<(64-shift)|low>>shift, low&(1<<shift-1), uint64(1)<<shift-1
 	above, below := digits+(rest+unit/2)>>shift, digits-(unit/2+mask-rest)>>shift
-	if round := above / 10 * 10; round > below {
-		digits = round
-	} else {
-		digits += (rest + mask/2 + digits&1) >> shift // a tie goes to the even digit
-	}
+	round := above / 10 * 10
+	digits += (rest + mask/2 + digits&1) >> shift         // a tie goes to the even digit
+	digits ^= (digits ^ round) & -((below - round) >> 63) // round if it is above below, with no branch to guess
 
 	if value < 0 {
 		dst = append(dst, '-')

@@ -24,11 +24,13 @@ import (
 var ctx = context.Background()
 
 // median returns the median nanoseconds of job after a warm-up: of three runs, or more to fill 0.3 seconds.
-func median(job func()) float64 {
+func median(job func()) float64 { return medianOf(3, job) }
+
+func medianOf(leastRuns int, job func()) float64 {
 	runtime.GC()
 	job()
 	var times []float64
-	for begun := time.Now(); len(times) < 3 || time.Since(begun) < 300*time.Millisecond; {
+	for begun := time.Now(); len(times) < leastRuns || time.Since(begun) < 300*time.Millisecond; {
 		start := time.Now()
 		job()
 		times = append(times, float64(time.Since(start)))
@@ -37,21 +39,25 @@ func median(job func()) float64 {
 	return times[len(times)/2]
 }
 
-// table reads a table into plain storage, so that no stage profits from the file's dictionaries.
+// table returns the named table, and keeps no other in memory.
 func (r *run) table(name string) *frame.Frame {
 	if r.loadedName != name {
 		r.loadedName, r.loaded = name, nil
-		stored := must(parquetio.Read(ctx, r.path(name+".parquet")))
-		fields, columns := stored.Schema().Fields(), make([]*column.Column, stored.Schema().Len())
-		for k := range fields {
-			fields[k].Type = types.Plain(fields[k].Type)
-			read := columnOf(stored, k)
-			columns[k] = column.New(fields[k].Type)
-			check(columns[k].AppendRows(read, 0, read.Len()))
-		}
-		r.loaded = must(frame.FromColumns(must(types.NewSchema(fields...)), columns...))
+		r.loaded = plain(must(parquetio.Read(ctx, r.path(name+".parquet"))))
 	}
 	return r.loaded
+}
+
+// plain copies df into plain storage, so that no stage profits from a file's dictionaries.
+func plain(df *frame.Frame) *frame.Frame {
+	fields, columns := df.Schema().Fields(), make([]*column.Column, df.Schema().Len())
+	for k := range fields {
+		fields[k].Type = types.Plain(fields[k].Type)
+		read := columnOf(df, k)
+		columns[k] = column.New(fields[k].Type)
+		check(columns[k].AppendRows(read, 0, read.Len()))
+	}
+	return must(frame.FromColumns(must(types.NewSchema(fields...)), columns...))
 }
 
 func columnOf(df *frame.Frame, k int) *column.Column {

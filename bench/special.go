@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -96,31 +95,6 @@ func (r *run) measureVocabulary() {
 	r.add("files", "save-vocabulary", median(func() { check(modelio.Save(path, model)) })/words)
 	r.agree(workload{Name: "load-vocabulary"}, digest(columnOf(must(must(modelio.Load(path)).Transform(ctx, df)), 1)))
 	r.add("files", "load-vocabulary", median(func() { must(modelio.Load(path)) })/words)
-}
-
-func (r *run) measureScaling() {
-	timed := func(stages []stage, df *frame.Frame) float64 {
-		p := pipelineOf(stages)
-		return median(func() { fitAndTransform(p, df) })
-	}
-	for name, stages := range map[string][]stage{"tabular": tabular("out"), "text": text} {
-		df := r.table(name)
-		cores := runtime.GOMAXPROCS(1)
-		one := timed(stages, df)
-		runtime.GOMAXPROCS(2)
-		r.record("two cores against one, "+name, ours, one/timed(stages, df))
-		runtime.GOMAXPROCS(cores)
-		r.record("ten times the rows, "+name, ours, timed(stages, df)/timed(stages, df.Head(df.Len()/10)))
-	}
-	wide := r.table("wide")
-	r.record("ten times the columns", ours, timed(scaled(1000, "out"), wide)/timed(scaled(100, "out"), wide))
-
-	r.loadedName, r.loaded = "", nil // as for every workload, no other table is on the heap
-	index := []stage{step("StringIndexer", "c", "out")}
-	twiceEach := func(labels int) *frame.Frame {
-		return must(frame.New(frame.Col("c", slices.Repeat(numbered("user-%x", labels), 2))))
-	}
-	r.record("ten times the labels", ours, timed(index, twiceEach(1e6))/timed(index, twiceEach(1e5)))
 }
 
 func (r *run) measureCluster() {

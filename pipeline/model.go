@@ -19,7 +19,7 @@ type Model struct {
 	inputs *types.Schema
 
 	// These save binding again for frames that share a schema.
-	asFitted *graph // nil unless the model comes straight from a fit
+	fitGraph *graph // nil unless the model comes straight from a fit
 	last     atomic.Pointer[transform]
 }
 
@@ -82,8 +82,8 @@ func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 }
 
 func (m *Model) bind(input *types.Schema) (*graph, error) {
-	if m.asFitted != nil && m.asFitted.input == input {
-		return m.asFitted, nil
+	if m.fitGraph != nil && m.fitGraph.input == input {
+		return m.fitGraph, nil
 	}
 	for position, stage := range m.stages {
 		if _, ok := stage.(Estimator); ok {

@@ -36,7 +36,7 @@ func (p *Pipeline) NextPass(input *types.Schema) (*Pass, *Model, error) {
 		ready := g.readyEstimators()
 		if len(ready) == 0 {
 			inputs, err := g.usedInputs()
-			return nil, &Model{sequence: p.sequence, inputs: inputs, asFitted: g}, err
+			return nil, &Model{sequence: p.sequence, inputs: inputs, fitGraph: g}, err
 		}
 		rowless := slices.DeleteFunc(slices.Clone(ready), func(s *step) bool { return len(s.inputs) > 0 })
 		if len(rowless) == 0 {

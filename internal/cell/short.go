@@ -19,7 +19,7 @@ func ShortNumbers[T int64 | float64](values []T, left []int32, text []byte, span
 	left, n := left[:len(values)], 0
 	for row := range values {
 		span := spans[row*step]
-		left[n], n = int32(row), n+1
+		left[n], n = int32(row), n+1 // until it is taken
 		size := uint(span.End - span.Start)
 		if size-1 >= 8 || int(span.Start) > len(text)-8 {
 			continue
@@ -28,7 +28,7 @@ func ShortNumbers[T int64 | float64](values []T, left []int32, text []byte, span
 		if byte(word) == '-'^'0' && size > 1 {
 			word, size, sign = word>>8, size-1, 1<<63
 		}
-		if bits.ReverseBytes16(uint16(word)) <= 9 {
+		if bits.ReverseBytes16(uint16(word)) <= 9 { // a zero and then a digit
 			continue
 		}
 		first, unit := (64-8*size)&63, 1.0

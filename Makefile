@@ -1,4 +1,4 @@
-GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
+GOLANGCI_LINT := .tools/golangci-lint-v2.16.0/golangci-lint
 PEERS := .tools/peers
 FUZZTIME := 5m
 
@@ -15,7 +15,7 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
 
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 test-install:
 	scripts/test-install.sh
@@ -24,7 +24,7 @@ fuzz:
 	scripts/fuzz.sh $(FUZZTIME)
 
 vulncheck:
-	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
 
 docs:
 	go test ./internal/conformance -run TestTheStageReferenceIsCurrent -update

@@ -45,7 +45,7 @@ var exactBoundaries = func() *strings.Replacer {
 
 // Compile returns the pattern, or says why it is malformed or not supported.
 func Compile(pattern string) (*Pattern, error) {
-	p := parser{scanner: scanner{rest: unquote(pattern)}, budget: maxBudget, referable: []bool{true}, names: map[string]int{}}
+	p := parser{rest: unquote(pattern), budget: maxBudget, referable: []bool{true}, names: map[string]int{}}
 	whole := p.alternatives()
 	if p.rest != "" {
 		p.fail(`a ) closes nothing; write \) for the character`)

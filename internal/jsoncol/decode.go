@@ -1,10 +1,9 @@
 package jsoncol
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/cell"

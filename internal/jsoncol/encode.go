@@ -7,11 +7,10 @@ package jsoncol
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"errors"
 	"math"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/cell"

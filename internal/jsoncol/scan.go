@@ -3,11 +3,10 @@ package jsoncol
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"math/bits"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/types"

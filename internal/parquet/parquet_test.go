@@ -28,13 +28,12 @@ type draft struct {
 
 func newDraft(repetition format.FieldRepetitionType, rows int64) *draft {
 	columns := []columnChunk{{Chunk: chunk{Type: format.Int32, Encodings: []format.Encoding{format.Plain}, Path: []string{"x"}, DataOffset: 4}}}
-	return &draft{chunk: &columns[0].Chunk, footer: footer[rowGroup]{
+	return &draft{chunk: &columns[0].Chunk,
 		Rows: rows, Groups: []rowGroup{{Columns: columns, Rows: rows}},
 		Schema: []format.SchemaElement{
 			{Name: "schema", NumChildren: thrift.New(int32(1))},
 			{Name: "x", Type: thrift.New(format.Int32), RepetitionType: thrift.New(repetition)},
-		},
-	}}
+		}}
 }
 
 // page adds a page. The repetition levels are nil for a required column.

@@ -87,7 +87,7 @@ func WithHeaderRow(line int) Option { return func(o *options) { o.headerRow = &l
 func WithoutQuotes() Option { return func(o *options) { o.quote = noQuote } }
 
 func gather(list []Option) (*options, error) {
-	o := &options{Options: textfile.Options{Package: "csvio"}, quote: '"'}
+	o := &options{Package: "csvio", quote: '"'}
 	for _, option := range list {
 		option(o)
 	}

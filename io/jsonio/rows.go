@@ -57,7 +57,7 @@ type rows struct {
 }
 
 func (f *file) rows(chunk textfile.Chunk) *rows {
-	return &rows{Scanner: jsoncol.Scanner{Text: chunk.Text}, chunk: chunk, array: f.array, started: chunk.Offset > f.cutter.Skip}
+	return &rows{Text: chunk.Text, chunk: chunk, array: f.array, started: chunk.Offset > f.cutter.Skip}
 }
 
 // next moves to the next object, and reports whether there is one.

@@ -2,10 +2,9 @@ package jsonio
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"

@@ -2,13 +2,13 @@ package jsonio_test
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/stagecraft/stagecraft/frame"

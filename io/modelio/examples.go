@@ -3,12 +3,11 @@ package modelio
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"

@@ -2,8 +2,7 @@ package modelio
 
 import (
 	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 // appendLaidOut appends compact JSON in a form that reads well in a diff: a short value on one

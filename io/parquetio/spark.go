@@ -1,13 +1,13 @@
 package parquetio
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/internal/flat"
 	"github.com/stagecraft/stagecraft/internal/parquet"

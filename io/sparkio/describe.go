@@ -1,13 +1,12 @@
 package sparkio
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stagecraft/stagecraft/internal/display"
 	"github.com/stagecraft/stagecraft/internal/jsonx"

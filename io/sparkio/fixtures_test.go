@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"io/fs"
 	"math"
 	"path"
@@ -13,7 +14,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 

@@ -6,7 +6,7 @@ FUZZTIME := 5m
 
 test:
 	go test ./...
-	SIMD_DISABLE=all go test -count=1 ./feature ./predict ./internal/affine ./internal/conformance
+	SIMD_DISABLE=all go test -count=1 ./feature ./predict ./internal/vecmath ./internal/conformance
 
 race:
 	go test -race ./...

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/io/parquetio"
 	"github.com/stagecraft/stagecraft/io/sparkio"
@@ -50,18 +50,19 @@ func (r *run) table(name string) *frame.Frame {
 
 // plain copies df into plain storage, so that no stage profits from a file's dictionaries.
 func plain(df *frame.Frame) *frame.Frame {
-	fields, columns := df.Schema().Fields(), make([]*column.Column, df.Schema().Len())
+	fields, columns := df.Schema().Fields(), make([]*colbuf.Column, df.Schema().Len())
 	for k := range fields {
 		fields[k].Type = types.Plain(fields[k].Type)
 		read := columnOf(df, k)
-		columns[k] = column.New(fields[k].Type)
+		columns[k] = colbuf.New(fields[k].Type)
 		check(columns[k].AppendRows(read, 0, read.Len()))
 	}
-	return must(frame.FromColumns(must(types.NewSchema(fields...)), columns...))
+	schema := must(types.NewSchema(fields...))
+	return must(frame.FromBatches(schema, must(colbuf.Batches[frame.Batch](schema, columns...))...))
 }
 
-func columnOf(df *frame.Frame, k int) *column.Column {
-	c := column.New(df.Schema().Field(k).Type)
+func columnOf(df *frame.Frame, k int) *colbuf.Column {
+	c := colbuf.New(df.Schema().Field(k).Type)
 	for _, batch := range df.Batches() {
 		check(c.AppendArrow(batch.Columns[k], 0, batch.Len))
 	}
@@ -139,13 +140,13 @@ func newCommand(args []string) *exec.Cmd {
 
 // digest sums an output, as the peers do theirs: the magnitudes of numbers and the bytes of text.
 // A vector has a second sum, weighted by slot.
-func digest(c *column.Column) []float64 {
+func digest(c *colbuf.Column) []float64 {
 	var sum, bySlot float64
 	switch kind := c.Type().Kind(); {
 	case kind == types.KindArray:
 		return digest(c.Child(0))
 	case kind.IsNumeric() && kind != types.KindDouble:
-		widened := column.New(types.Double)
+		widened := colbuf.New(types.Double)
 		check(widened.AppendRows(c, 0, c.Len()))
 		return digest(widened)
 	}
@@ -153,9 +154,9 @@ func digest(c *column.Column) []float64 {
 		switch kind := c.Type().Kind(); {
 		case c.IsNull(i):
 		case kind == types.KindDouble:
-			sum += math.Abs(column.Values[float64](c)[i])
+			sum += math.Abs(colbuf.Values[float64](c)[i])
 		case kind == types.KindString:
-			sum += float64(len(c.Text(i)))
+			sum += float64(len(c.LentText(i)))
 		case kind == types.KindDate:
 			sum += float64(c.Time(i).Unix() / (24 * 60 * 60))
 		case kind == types.KindBool && c.Bools()[i]:

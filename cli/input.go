@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -147,7 +147,7 @@ func (in *input) open(ctx context.Context, n needs) (frame.Source, error) {
 		if ok && want.Type.Equal(types.Double) { // a stage that wants numbers may take booleans or vectors too
 			return !guessed.Type.Equal(types.String)
 		}
-		return !ok || column.Widens(guessed.Type, want.Type)
+		return !ok || colbuf.Widens(guessed.Type, want.Type)
 	})
 	if in.addTypes(misfits) {
 		return f.open(ctx, in)

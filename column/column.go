@@ -1,322 +1,114 @@
-// Package column holds a few thousand rows of one column, as plain slices in Arrow's layout.
-// It is what a stage's kernel reads and writes, and what the file formats parse into.
+// Package column is what a stage's kernel reads and writes: a few thousand rows of one column.
 //
-// A [Column] is read by row and written by appending. Whatever a read returns is borrowed: it must
-// not be changed, and it lasts until the column is next written or reset. A method that does not
-// suit the column's type panics, which the engine reports as the stage's error.
+// A [Column] is read by row and written by appending. A string that a read returns is the caller's
+// to keep. A slice is lent: it must not be changed, and it lasts until the kernel returns. A call
+// that does not suit the column's type panics, which the engine reports as the stage's error.
 //
-// A [Codec] reads and writes Go values of any supported type. Package unary does that for you.
+// Most stages need no kernel: package unary makes one of a plain function.
 package column
 
 import (
-	"fmt"
 	"time"
-	"unsafe"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"golang.org/x/exp/constraints"
-
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
+// ErrNull is wrapped by the error for a null that meets a Go type that cannot hold one.
+var ErrNull = colbuf.ErrNull
+
 // A Column is a reusable buffer of values of one type. It is not safe for concurrent use.
-//
-// Decimals and values of [types.KindOther] are held as their text.
-type Column struct {
-	kind  types.Kind
-	rows  int
-	nulls []uint64 // bit i is set if row i is null; ends after the last null
+type Column colbuf.Column
 
-	data    []byte // fixed-width values, or the bytes of all strings
-	offsets []int  // where each row starts in data or in the children, and where the last ends
-	frozen  string // an immutable copy of data, if it is as long
-	shared  bool   // data, or a vector column's values, belongs to an Arrow array
-	spare   []byte // the column's own buffer while that is so
-
-	cells   []VectorEnd
-	values  []float64
-	indices []int32
-	run     denseRun
-
-	children []*Column
-
-	typ        types.DataType
-	width      int // of a fixed-width value, else 0
-	unit       arrow.TimeUnit
-	dictionary *dictionary
-	listEnds   []int // scratch for reading vectors
-}
-
-var widths = [types.KindOther + 1]int{
-	types.KindBool: 1, types.KindInt8: 1, types.KindUint8: 1, types.KindInt16: 2, types.KindUint16: 2,
-	types.KindInt32: 4, types.KindUint32: 4, types.KindFloat: 4, types.KindDate: 4,
-	types.KindInt64: 8, types.KindUint64: 8, types.KindDouble: 8, types.KindTimestamp: 8,
-}
-
-// New returns an empty column of type t.
-func New(t types.DataType) *Column {
-	c := &Column{typ: t, kind: t.Kind(), width: widths[t.Kind()], unit: arrow.Microsecond}
-	storage := t.Arrow()
-	if encoded, ok := storage.(*arrow.DictionaryType); ok {
-		storage = encoded.ValueType
-	}
-	if stamp, ok := storage.(*arrow.TimestampType); ok {
-		c.unit = stamp.Unit
-	}
-	switch {
-	case c.kind == types.KindVector:
-		c.cells = []VectorEnd{{}}
-	case c.holdsText() || c.holdsLists():
-		c.offsets = []int{0}
-	}
-	for _, child := range t.Children() {
-		c.children = append(c.children, New(child.Type))
-	}
-	return c
-}
-
-func (c *Column) holdsText() bool {
-	return 1<<c.kind&(1<<types.KindString|1<<types.KindBytes|1<<types.KindDecimal|1<<types.KindOther) != 0
-}
-
-func (c *Column) holdsLists() bool { return c.kind == types.KindArray || c.kind == types.KindMap }
+func (c *Column) buffer() *colbuf.Column { return (*colbuf.Column)(c) }
 
 // Type returns the column's type.
-func (c *Column) Type() types.DataType { return c.typ }
+func (c *Column) Type() types.DataType { return c.buffer().Type() }
 
 // Len returns the number of rows.
-func (c *Column) Len() int { return c.rows }
+func (c *Column) Len() int { return c.buffer().Len() }
 
-// Footprint returns about how many bytes the rows take.
-func (c *Column) Footprint() int {
-	size := len(c.data) + 8*len(c.offsets) + 24*len(c.cells) + 8*len(c.values) + 4*len(c.indices)
-	for _, child := range c.children {
-		size += child.Footprint()
-	}
-	return size
-}
+// HasNulls reports whether any row is null.
+func (c *Column) HasNulls() bool { return c.buffer().HasNulls() }
 
-// Reset empties the column and keeps its memory.
-func (c *Column) Reset() {
-	if c.shared {
-		c.unshare()
-	}
-	if c.resetFlat() {
-		return
-	}
-	if c.offsets != nil {
-		c.offsets, c.frozen = c.offsets[:1], ""
-	}
-	for _, child := range c.children {
-		if child.shared || !child.resetFlat() { // spares the commonest a call
-			child.Reset()
-		}
-	}
-}
+// IsNull reports whether row i is null.
+func (c *Column) IsNull(i int) bool { return c.buffer().IsNull(i) }
 
-// resetFlat reports whether it has emptied all of c, as it does one of numbers or vectors.
-func (c *Column) resetFlat() bool {
-	c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
-	if c.cells == nil {
-		return c.width > 0
-	}
-	c.resetVectors()
-	return true
-}
+// SetNull makes the existing row i null.
+func (c *Column) SetNull(i int) { c.buffer().SetNull(i) }
 
-// unshare goes back to the column's own buffer.
-func (c *Column) unshare() {
-	if c.cells != nil {
-		c.values = view[float64](c.spare)
-	} else {
-		c.data = c.spare[:0]
-	}
-	c.spare, c.shared = nil, false
-}
+// CopyNulls makes each row null that is null in from, which has no more rows than c.
+func (c *Column) CopyNulls(from *Column) { c.buffer().CopyNulls(from.buffer()) }
+
+// AppendNull appends a null row.
+func (c *Column) AppendNull() { c.buffer().AppendNull() }
 
 // A Number is a Go integer or float.
-type Number interface {
-	constraints.Integer | constraints.Float
-}
+type Number = colbuf.Number
 
-// Values returns the values of a column of Ts. Those in null rows mean nothing.
-func Values[T Number](c *Column) []T {
-	if c.kind != kindOf[T]() {
-		panic(misuse{c})
-	}
-	return view[T](c.data)
-}
+// Values lends the values of a column of Ts. Those in null rows mean nothing.
+func Values[T Number](c *Column) []T { return colbuf.Values[T](c.buffer()) }
 
-// Grow appends n rows to a column of Ts and returns them. The caller must set every one.
+// Grow appends n zeros to a column of Ts, and returns them for the caller to set.
 func Grow[T Number](c *Column, n int) []T {
-	if c.kind != kindOf[T]() {
-		panic(misuse{c})
-	}
-	return view[T](c.grow(n))
+	added := colbuf.Grow[T](c.buffer(), n)
+	clear(added)
+	return added
 }
 
-// kindOf folds to a constant wherever T is known. It is terse so that Values is inlined.
-func kindOf[T Number]() types.Kind {
-	kind := types.KindInt8 + types.Kind("_\x00\x01_\x02___\x03"[unsafe.Sizeof(T(0))]) // the signed one of that size
-	if T(1)/2 > 0 {
-		return kind + (types.KindFloat - types.KindInt32)
-	}
-	if T(0)-1 > 0 {
-		return kind + (types.KindUint8 - types.KindInt8)
-	}
-	return kind
-}
-
-// misuse is the panic of a method that does not suit its column.
-type misuse struct{ column *Column }
-
-func (m misuse) Error() string {
-	return fmt.Sprintf("a column of type %s was used as another type", m.column.typ)
-}
-
-func (c *Column) mustBe(kind types.Kind) {
-	if c.kind != kind {
-		panic(misuse{c})
-	}
-}
-
-// grow appends n fixed-width rows and returns their bytes.
-func (c *Column) grow(n int) []byte {
-	start, end := len(c.data), len(c.data)+n*c.width
-	if end > cap(c.data) {
-		c.reserve(end)
-	}
-	c.data, c.rows = c.data[:end], c.rows+n
-	return c.data[start:]
-}
-
-func (c *Column) reserve(size int) {
-	size = (max(size, 2*cap(c.data)) + 7) &^ 7 // the allocator aligns a multiple of 8 bytes to 8
-	c.data = append(make([]byte, 0, size), c.data...)
-}
-
-// view reinterprets a slice of plain values.
-func view[To, From any](values []From) []To {
-	n := int(uintptr(len(values)) * unsafe.Sizeof(values[0]) / unsafe.Sizeof(*new(To)))
-	return *(*[]To)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(unsafe.SliceData(values)), n, n}))
-}
-
-type sliceHeader struct {
-	data     unsafe.Pointer
-	len, cap int
-}
-
-// Bools returns the values of a boolean column. Those in null rows mean nothing.
-func (c *Column) Bools() []bool {
-	c.mustBe(types.KindBool)
-	return view[bool](c.data)
-}
+// Bools lends the values of a boolean column. Those in null rows mean nothing.
+func (c *Column) Bools() []bool { return c.buffer().Bools() }
 
 // AppendBool appends a row to a boolean column.
-func (c *Column) AppendBool(value bool) {
-	c.mustBe(types.KindBool)
-	view[bool](c.grow(1))[0] = value
-}
+func (c *Column) AppendBool(value bool) { c.buffer().AppendBool(value) }
 
-// Text returns row i of a column of strings or bytes. Clone it to keep it, as in a map's key.
-func (c *Column) Text(i int) string { return asString(c.data[c.offsets[i]:c.offsets[i+1]]) }
+// Text returns a copy of row i of a column of strings, bytes or decimals.
+func (c *Column) Text(i int) string { return string(c.RawBytes(i)) }
 
-func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-
-// keptText is like Text, but its result lasts. It copies the column's text at most once.
-func (c *Column) keptText(i int) string {
-	if len(c.frozen) != len(c.data) {
-		c.frozen = string(c.data)
-	}
-	return c.frozen[c.offsets[i]:c.offsets[i+1]]
+// RawBytes is like [Column.Text], but lends the bytes and so allocates nothing.
+func (c *Column) RawBytes(i int) types.RawBytes {
+	c.buffer().MustHoldText()
+	text := c.buffer().Bytes(i)
+	return text[:len(text):len(text)]
 }
 
 // AppendText appends a row to a column of strings or bytes.
 func (c *Column) AppendText(text string) {
-	c.data = append(c.data, text...)
-	c.offsets = append(c.offsets, len(c.data))
-	c.rows++
+	c.buffer().MustHoldText()
+	c.buffer().AppendText(text)
 }
 
-// Bytes is Text as a slice. Its capacity runs on into later rows, so that short values can be read
-// a word at a time: never append to it.
-func (c *Column) Bytes(i int) []byte { return c.data[c.offsets[i]:c.offsets[i+1]] }
-
-// Texts returns every row of a column of strings or bytes: row i is data[offsets[i]:offsets[i+1]].
-func (c *Column) Texts() (data []byte, offsets []int) { return c.data, c.offsets }
-
-// AppendBytes is AppendText for a slice, and faster for a short one. It may read, but does not use,
-// what lies between text's length and its capacity.
-func (c *Column) AppendBytes(text []byte) {
-	const short = 16
-	at := len(c.data)
-	if len(text) > short || cap(text) < short || cap(c.data)-at < short {
-		c.AppendText(asString(text))
-		return
-	}
-	*(*[short]byte)(c.data[at : at+short]) = [short]byte(text[:short])
-	c.data = c.data[:at+len(text)]
-	c.offsets = append(c.offsets, len(c.data))
-	c.rows++
-}
-
-const secondsPerDay = 24 * 60 * 60
+// AppendBytes is [Column.AppendText] for a slice, which it copies.
+func (c *Column) AppendBytes(text []byte) { c.AppendText(colbuf.AsString(text)) }
 
 // Time returns row i of a date or timestamp column, in UTC.
-func (c *Column) Time(i int) time.Time {
-	if c.kind == types.KindDate {
-		return time.Unix(int64(view[int32](c.data)[i])*secondsPerDay, 0).UTC()
-	}
-	c.mustBe(types.KindTimestamp)
-	return view[arrow.Timestamp](c.data)[i].ToTime(c.unit)
-}
+func (c *Column) Time(i int) time.Time { return c.buffer().Time(i) }
 
 // AppendTime appends a row to a date or timestamp column, or fails if the column cannot hold it.
-func (c *Column) AppendTime(t time.Time) error {
-	if c.kind == types.KindDate {
-		seconds := t.Unix()
-		if t.Location() != time.UTC {
-			_, offset := t.Zone()
-			seconds += int64(offset)
-		}
-		days := seconds / secondsPerDay
-		if seconds < days*secondsPerDay {
-			days--
-		}
-		if days != int64(int32(days)) {
-			return fmt.Errorf("%v is out of the range of a date", t)
-		}
-		view[int32](c.grow(1))[0] = int32(days)
-		return nil
+func (c *Column) AppendTime(t time.Time) error { return c.buffer().AppendTime(t) }
+
+// Vector lends row i of a vector column.
+func (c *Column) Vector(i int) types.Vector {
+	c.buffer().MustBe(types.KindVector)
+	return c.buffer().Vector(i)
+}
+
+// AppendVector appends a copy of v to a vector column, or fails if v is malformed.
+func (c *Column) AppendVector(v types.Vector) error {
+	c.buffer().MustBe(types.KindVector)
+	if err := v.Check(); err != nil {
+		return err
 	}
-	c.mustBe(types.KindTimestamp)
-	tick := int64(c.unit.Multiplier())
-	stamp := arrow.Timestamp(t.Unix()*(int64(time.Second)/tick) + int64(t.Nanosecond())/tick)
-	if stamp.ToTime(c.unit).Unix() != t.Unix() {
-		return fmt.Errorf("%v is out of the range of a timestamp", t)
-	}
-	view[arrow.Timestamp](c.grow(1))[0] = stamp
+	c.buffer().AppendVector(v)
 	return nil
 }
 
 // Child returns an array's elements (0), a map's keys (0) or values (1), or a struct's field k.
-func (c *Column) Child(k int) *Column { return c.children[k] }
+func (c *Column) Child(k int) *Column { return (*Column)(c.buffer().Child(k)) }
 
 // Span returns the rows of the children that make up row i of an array or map column.
-func (c *Column) Span(i int) (start, end int) { return c.offsets[i], c.offsets[i+1] }
+func (c *Column) Span(i int) (start, end int) { return c.buffer().Span(i) }
 
 // EndRow appends a row to an array, map or struct column. The row holds what was appended to the
 // children since the last one: as many keys as values, or one value for each field.
-func (c *Column) EndRow() {
-	if c.kind != types.KindStruct {
-		c.offsets = append(c.offsets, c.children[0].rows)
-	}
-	c.rows++
-}
-
-// Zip makes the struct column c a view of fields, which have equal lengths and stay their owner's.
-// It has no null rows, and resetting it resets them.
-func (c *Column) Zip(fields []*Column) {
-	c.mustBe(types.KindStruct)
-	c.children, c.rows, c.nulls = fields, fields[0].rows, c.nulls[:0]
-}
+func (c *Column) EndRow() { c.buffer().EndRow() }

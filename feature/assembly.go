@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -28,7 +28,7 @@ func bindFeature(b *pipeline.Binder, name string) (featureInput, types.Field, er
 	case input.kind == types.KindVector:
 		input.size = -1
 	case input.kind == types.KindBool:
-	case column.Widens(field.Type, types.Double):
+	case colbuf.Widens(field.Type, types.Double):
 		input.kind, as = types.KindDouble, types.Double
 	default:
 		return input, field, fmt.Errorf("%w: column %q is %s, want numbers, booleans or vectors; "+
@@ -42,17 +42,17 @@ func bindFeature(b *pipeline.Binder, name string) (featureInput, types.Field, er
 func (f featureInput) fits(size int) bool { return size == f.size || f.size < 0 }
 
 // number returns a row of an input that is not a vector.
-func (f featureInput) number(in *column.Column, row int) float64 {
+func (f featureInput) number(in *colbuf.Column, row int) float64 {
 	if f.kind == types.KindDouble {
-		return column.Values[float64](in)[row]
+		return colbuf.Values[float64](in)[row]
 	}
 	return float64(oneIf(in.Bools()[row]))
 }
 
 // numbers returns all rows of an input that is not a vector. Those of booleans are kept in buffer.
-func (f featureInput) numbers(in *column.Column, buffer *[]float64) []float64 {
+func (f featureInput) numbers(in *colbuf.Column, buffer *[]float64) []float64 {
 	if f.kind == types.KindDouble {
-		return column.Values[float64](in)
+		return colbuf.Values[float64](in)
 	}
 	*buffer = (*buffer)[:0]
 	for _, flag := range in.Bools() {
@@ -76,8 +76,8 @@ func oneIfNonZero(value float64) int { return oneIf(math.Float64bits(value)<<1 !
 func smallerSparse(nonZeros, size int) bool { return 3*nonZeros+4 < 2*size }
 
 // appendCompact appends the vector whose non-zero entries are the first stored of out's
-// [column.Column.EntryRoom], in its smaller form.
-func appendCompact(out *column.Column, indices []int32, values []float64, stored, size int) {
+// [colbuf.Column.EntryRoom], in its smaller form.
+func appendCompact(out *colbuf.Column, indices []int32, values []float64, stored, size int) {
 	if stored == size || smallerSparse(stored, size) {
 		out.AppendRoom(stored, size)
 		return

@@ -1,10 +1,10 @@
 package feature
 
 import (
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,7 +17,7 @@ var (
 // Binarizer gives 1 for each number, or slot of a vector, that is above the threshold, and 0 for the
 // rest. A null number and NaN give 0. With a threshold below zero, a sparse vector becomes dense and,
 // as in Spark, a NaN inside a vector gives 1.
-var Binarizer = registry.Register("Binarizer",
+var Binarizer = stock.Register("Binarizer",
 	pipeline.NewTransformer(bindBinarizer, oneOrManyColumns(Threshold, Thresholds)...))
 
 func bindBinarizer(b *pipeline.Binder) (pipeline.Kernel, error) {
@@ -29,12 +29,12 @@ func bindBinarizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	binarize := make([]func(out, in *column.Column) error, len(inputs))
+	binarize := make([]func(out, in *colbuf.Column) error, len(inputs))
 	for k, input := range inputs {
 		cut := &binaryCut{thresholds[k]}
 		if b.Field(input).Type.Kind() == types.KindVector {
 			b.Output(slotwiseField(b.Input(input, types.VectorType), outputs[k], 0))
-			binarize[k] = func(out, in *column.Column) error { return mapVectors(out, in, cut) }
+			binarize[k] = func(out, in *colbuf.Column) error { return mapVectors(out, in, cut) }
 			continue
 		}
 		b.Input(input, types.Double)
@@ -43,7 +43,7 @@ func bindBinarizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 	}
 	return func(c *pipeline.Chunk) error {
 		for k := range binarize {
-			if err := binarize[k](c.Out[k], c.In[k]); err != nil {
+			if err := binarize[k](colbuf.Of(c.Out[k]), colbuf.Of(c.In[k])); err != nil {
 				return c.Blame(k, err)
 			}
 		}
@@ -54,9 +54,9 @@ func bindBinarizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 // A binaryCut binarizes one column.
 type binaryCut struct{ threshold float64 }
 
-func (b *binaryCut) numbers(out, in *column.Column) error {
-	to, threshold := column.Grow[float64](out, in.Len()), b.threshold
-	for row, value := range column.Values[float64](in) {
+func (b *binaryCut) numbers(out, in *colbuf.Column) error {
+	to, threshold := colbuf.Grow[float64](out, in.Len()), b.threshold
+	for row, value := range colbuf.Values[float64](in) {
 		to[row] = float64(oneIf(value > threshold))
 	}
 	for row := range in.Nulls() {
@@ -65,12 +65,12 @@ func (b *binaryCut) numbers(out, in *column.Column) error {
 	return nil
 }
 
-func (b *binaryCut) dense(out *column.Column, values []float64, size int) error {
+func (b *binaryCut) dense(out *colbuf.Column, values []float64, size int) error {
 	b.slots(out.GrowDense(len(values)/size, size), values)
 	return nil
 }
 
-func (b *binaryCut) sparse(out *column.Column, v types.Vector) error {
+func (b *binaryCut) sparse(out *colbuf.Column, v types.Vector) error {
 	if b.threshold < 0 {
 		values, err := growDenseCopy(out, v)
 		b.slots(values, values)

@@ -7,12 +7,12 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javatext"
-	"github.com/stagecraft/stagecraft/internal/quantile"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -37,7 +37,7 @@ var bucketInvalid = handleInvalid("NaN", invalidError, invalidSkip, invalidKeep)
 // The last bucket also holds its upper edge, and -0 is below 0. A number outside the splits is always
 // an error. With handleInvalid "keep", NaN goes in one more bucket. Null gives null, but "skip" drops
 // both.
-var Bucketizer = registry.Register("Bucketizer", pipeline.NewTransformer(
+var Bucketizer = stock.Register("Bucketizer", pipeline.NewTransformer(
 	func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		inputs, _, err := columnPairs(b.Params())
 		if err != nil {
@@ -95,22 +95,22 @@ type bucketColumn struct {
 func newBucketColumn(splits []float64) bucketColumn {
 	buckets := bucketColumn{splits: splits}
 	for i, start := range splits[:len(splits)-1] {
-		label := javatext.AppendFloat(append(javatext.AppendFloat(nil, start, 64), ", "...), splits[i+1], 64)
-		buckets.starts, buckets.labels = append(buckets.starts, quantile.Key(start)), append(buckets.labels, string(label))
+		label := cell.AppendJavaFloat(append(cell.AppendJavaFloat(nil, start, 64), ", "...), splits[i+1], 64)
+		buckets.starts, buckets.labels = append(buckets.starts, stats.SortKey(start)), append(buckets.labels, string(label))
 	}
 	return buckets
 }
 
 func (s *bucketColumn) run(c *pipeline.Chunk, k int, invalid string) error {
-	in, out := c.In[k], c.Out[k]
+	in, out := colbuf.Of(c.In[k]), colbuf.Of(c.Out[k])
 	low, high := s.splits[0], s.splits[len(s.splits)-1]
-	to := column.Grow[float64](out, c.Len)
-	for row, value := range column.Values[float64](in) {
-		switch key := quantile.Key(value); {
+	to := colbuf.Grow[float64](out, c.Len)
+	for row, value := range colbuf.Values[float64](in) {
+		switch key := stats.SortKey(value); {
 		case key >= s.starts[0] && value <= high:
 			to[row] = float64(lastAtOrBelow(s.starts, key))
 		case in.IsNull(row):
-		case invalid == invalidSkip && (math.IsNaN(value) || hasMissingNumber(c.In, row)):
+		case invalid == invalidSkip && (math.IsNaN(value) || hasMissingNumber(colbuf.All(c.In), row)):
 			c.Drop(row)
 		case !math.IsNaN(value):
 			return fmt.Errorf("it is outside the splits, which run from %v to %v; "+
@@ -130,9 +130,9 @@ func (s *bucketColumn) run(c *pipeline.Chunk, k int, invalid string) error {
 	return nil
 }
 
-func hasMissingNumber(columns []*column.Column, row int) bool {
-	return slices.ContainsFunc(columns, func(c *column.Column) bool {
-		return c.IsNull(row) || math.IsNaN(column.Values[float64](c)[row])
+func hasMissingNumber(columns []*colbuf.Column, row int) bool {
+	return slices.ContainsFunc(columns, func(c *colbuf.Column) bool {
+		return c.IsNull(row) || math.IsNaN(colbuf.Values[float64](c)[row])
 	})
 }
 

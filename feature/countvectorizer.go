@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/jsonx"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -28,7 +28,7 @@ var (
 // CountVectorizer learns a vocabulary, and counts its terms in a sparse vector whose slots are
 // named after them. The vocabulary is the vocabSize terms with the highest total counts, of those
 // that minDF and maxDF allow; ties ascend by code point. Null rows and null tokens are not learned from.
-var CountVectorizer = registry.Register("CountVectorizer", pipeline.NewEstimator(learnVocabulary, countVectorizerModel,
+var CountVectorizer = stock.Register("CountVectorizer", pipeline.NewEstimator(learnVocabulary, countVectorizerModel,
 	oneColumn(VocabSize, MinDF, MaxDF, MinTF, Binary)...))
 
 // CountVectorizerState is what [CountVectorizer] learns.
@@ -45,7 +45,7 @@ func countOrFraction(value float64, whole int64) float64 {
 }
 
 func countVectorizerModel(p params.Set, state CountVectorizerState) (pipeline.BindFunc, error) {
-	vocabulary, distinct := textindex.Of(state.Vocabulary)
+	vocabulary, distinct := index.OfTexts(state.Vocabulary)
 	if !distinct {
 		return nil, errors.New("the vocabulary has a term twice")
 	}
@@ -55,7 +55,7 @@ func countVectorizerModel(p params.Set, state CountVectorizerState) (pipeline.Bi
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.VectorType, Size: size, Slots: func(i int) types.Attribute {
 			return types.Attribute{Name: state.Vocabulary[i], Level: types.Numeric}
 		}})
-		return eachNonNullRow(func(counter *termCounter, out, in *column.Column, row int) {
+		return eachNonNullRow(func(counter *termCounter, out, in *colbuf.Column, row int) {
 			start, end := in.Span(row)
 			counter.slots = knownTerms(counter.slots, vocabulary, in.Child(0), start, end)
 			counter.appendVector(out, size, countOrFraction(minTF, int64(end-start)), binary)
@@ -84,7 +84,7 @@ func checkDocumentRange(least, most float64) error {
 type vocabularyCounts struct {
 	params    params.Set
 	documents int64
-	terms     textindex.Index
+	terms     index.Texts
 	counts    []termCounts // by term
 }
 
@@ -102,7 +102,7 @@ func (v *vocabularyCounts) of(term []byte) *termCounts {
 }
 
 func (v *vocabularyCounts) Add(c *pipeline.Chunk) error {
-	in, tokens := c.In[0], c.In[0].Child(0)
+	in, tokens := colbuf.Of(c.In[0]), colbuf.Of(c.In[0]).Child(0)
 	for row := range c.Len {
 		if in.IsNull(row) {
 			continue
@@ -123,7 +123,7 @@ func (v *vocabularyCounts) Add(c *pipeline.Chunk) error {
 func (v *vocabularyCounts) Merge(other *vocabularyCounts) error {
 	v.documents += other.documents
 	for number, added := range other.counts {
-		counts := v.of(textindex.Bytes(other.terms.Key(number)))
+		counts := v.of(colbuf.AsBytes(other.terms.Key(number)))
 		counts.total += added.total
 		counts.documents += added.documents
 	}
@@ -184,7 +184,7 @@ func (v *vocabularyCounts) UnmarshalBinary(data []byte) error {
 	}
 	v.documents = saved.Documents
 	for i, term := range saved.Terms {
-		*v.of(textindex.Bytes(term)) = termCounts{total: saved.Totals[i], documents: saved.InDocuments[i]}
+		*v.of(colbuf.AsBytes(term)) = termCounts{total: saved.Totals[i], documents: saved.InDocuments[i]}
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
 package feature
 
 import (
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // ScalingVec is the weights of an [ElementwiseProduct].
@@ -12,7 +12,7 @@ var ScalingVec = params.Required("scalingVec", "the weight of each slot",
 
 // ElementwiseProduct multiplies each slot of a vector by its weight in scalingVec, which has the
 // vector's size.
-var ElementwiseProduct = registry.Register("ElementwiseProduct", pipeline.NewTransformer(
+var ElementwiseProduct = stock.Register("ElementwiseProduct", pipeline.NewTransformer(
 	func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return newRescaler(nil, ScalingVec.Get(b.Params()), nil)(b)
 	},

@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javatext"
-	"github.com/stagecraft/stagecraft/internal/sparkhash"
+	"github.com/stagecraft/stagecraft/feature/internal/sparkhash"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -21,7 +21,7 @@ var CategoricalCols = params.Required[[]string]("categoricalCols", "numeric colu
 // FeatureHasher hashes several columns into one sparse vector, with the hash of [HashingTF].
 // A number is added to the slot of its column's name. Text, a boolean or a number in one of
 // categoricalCols adds 1 to the slot of "name=value". Nulls add nothing.
-var FeatureHasher = registry.Register("FeatureHasher", pipeline.NewTransformer(bindFeatureHasher,
+var FeatureHasher = stock.Register("FeatureHasher", pipeline.NewTransformer(bindFeatureHasher,
 	params.InputCols, params.OutputCol, NumFeatures, CategoricalCols))
 
 // A hashedColumn is an input of [FeatureHasher].
@@ -68,13 +68,13 @@ func bindFeatureHasher(b *pipeline.Binder) (pipeline.Kernel, error) {
 }
 
 // appendHashedValue spells a value as Java's toString does, which for a tiny decimal is not as a cast does.
-func appendHashedValue(dst []byte, c *column.Column, row int) []byte {
+func appendHashedValue(dst []byte, c *colbuf.Column, row int) []byte {
 	if c.Type().Kind() != types.KindDecimal {
-		return javatext.Append(dst, c, row)
+		return cell.AppendJava(dst, c, row)
 	}
-	sign, fraction, found := strings.Cut(c.Text(row), "0.000000")
+	sign, fraction, found := strings.Cut(c.LentText(row), "0.000000")
 	if !found || fraction == "" || sign != "" && sign != "-" {
-		return append(dst, c.Text(row)...)
+		return append(dst, c.LentText(row)...)
 	}
 	zeros := min(len(fraction)-len(strings.TrimLeft(fraction, "0")), len(fraction)-1)
 	dst = append(append(dst, sign...), fraction[zeros])
@@ -92,11 +92,11 @@ type featureHasherScratch struct {
 func (s *featureHasherScratch) appendRow(c *pipeline.Chunk, row int, columns []hashedColumn, size int) {
 	entries := s.entries[:0]
 	for k, hashed := range columns {
-		if c.In[k].IsNull(row) {
+		if colbuf.Of(c.In[k]).IsNull(row) {
 			continue
 		}
 		if hashed.prefix != "" {
-			s.text = appendHashedValue(append(s.text[:0], hashed.prefix...), c.In[k], row)
+			s.text = appendHashedValue(append(s.text[:0], hashed.prefix...), colbuf.Of(c.In[k]), row)
 			hashed.slot = sparkhash.Slot(sparkhash.Text(s.text), int32(size))
 		}
 		entries = append(entries, uint64(hashed.slot)<<32|uint64(k))
@@ -106,15 +106,15 @@ func (s *featureHasherScratch) appendRow(c *pipeline.Chunk, row int, columns []h
 	for i, entry := range entries {
 		value, slot := 1.0, entry>>32
 		if k := uint32(entry); columns[k].prefix == "" {
-			value = column.Values[float64](c.In[k])[row]
+			value = colbuf.Values[float64](colbuf.Of(c.In[k]))[row]
 		}
 		if i > 0 && entries[i-1]>>32 == slot {
 			value += sum
 		}
 		if sum = value; i+1 == len(entries) || entries[i+1]>>32 != slot {
-			c.Out[0].AppendEntry(int(slot), sum)
+			colbuf.Of(c.Out[0]).AppendEntry(int(slot), sum)
 		}
 	}
-	c.Out[0].EndVector(size)
+	colbuf.Of(c.Out[0]).EndVector(size)
 	s.entries = entries
 }

@@ -3,15 +3,15 @@ package feature
 import (
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // function registers a function that is built from its params and input column, which it may refuse.
 func function(key string, build func(p params.Set, in types.Field) (pipeline.Transformer, error), own ...params.Decl) *pipeline.FuncTransformer {
-	return registry.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
+	return stock.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		stage, err := build(b.Params(), b.Field(params.InputCol.Get(b.Params())))
 		if err != nil {
 			return nil, err

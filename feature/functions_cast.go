@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javatext"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -22,7 +22,7 @@ import (
 //   - Text is read without the white space around it. A number is decimal, and an integer must be
 //     whole. A boolean is true, t, yes, y or 1, or their opposites, in any case. A date or timestamp
 //     is as in "2006-01-02", "2006-01-02 15:04:05" or RFC 3339, and in UTC unless it has an offset.
-var Cast = registry.Register("cast", pipeline.NewTransformer(bindCast,
+var Cast = stock.Register("cast", pipeline.NewTransformer(bindCast,
 	oneColumn(CastTo, errorOrNull("a value that the type cannot hold"))...))
 
 // CastTo is the param of [Cast].
@@ -31,7 +31,7 @@ var CastTo = params.Required[string]("to", "type of the result", params.OneOf(ca
 var castTargets = []string{"boolean", "int8", "int16", "int32", "int64", "float", "double", "string", "date", "timestamp"}
 
 // A castFunc appends a value to out if that can hold it, and reports whether it could.
-type castFunc[T any] func(out *column.Column, value T) bool
+type castFunc[T any] func(out *colbuf.Column, value T) bool
 
 func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
@@ -45,17 +45,17 @@ func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 	isTime := from == types.KindDate || from == types.KindTimestamp
 	as, kernel := in.Type, pipeline.Kernel(nil)
 	switch {
-	case column.Widens(in.Type, to):
-		as, kernel = to, func(c *pipeline.Chunk) error { return c.Out[0].AppendRows(c.In[0], 0, c.Len) }
+	case colbuf.Widens(in.Type, to):
+		as, kernel = to, func(c *pipeline.Chunk) error { return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len) }
 	case from == types.KindString:
-		kernel = castKernel((*column.Column).Text, textCaster(to.Kind()), invalid)
+		kernel = castKernel((*colbuf.Column).LentText, textCaster(to.Kind()), invalid)
 	case to.Kind() == types.KindString && (from.IsNumeric() || from == types.KindBool || isTime):
-		kernel = eachNonNullRow(func(text *[]byte, out, in *column.Column, row int) {
-			*text = javatext.Append((*text)[:0], in, row)
+		kernel = eachNonNullRow(func(text *[]byte, out, in *colbuf.Column, row int) {
+			*text = cell.AppendJava((*text)[:0], in, row)
 			out.AppendBytes(*text)
 		})
 	case isTime && to.Kind() == types.KindDate:
-		kernel = castKernel((*column.Column).Time, castTime, invalid)
+		kernel = castKernel((*colbuf.Column).Time, castTime, invalid)
 	case from == types.KindBool:
 		kernel = castKernel(boolAsInteger, numberCaster[int64](to.Kind()), invalid)
 	case from == types.KindUint64:
@@ -75,12 +75,12 @@ func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 }
 
 // castKernel returns nil if write is.
-func castKernel[T any](read func(*column.Column, int) T, write castFunc[T], invalid error) pipeline.Kernel {
+func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], invalid error) pipeline.Kernel {
 	if write == nil {
 		return nil
 	}
 	return func(c *pipeline.Chunk) error {
-		in, out := c.In[0], c.Out[0]
+		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 		for row := range c.Len {
 			if !in.IsNull(row) && write(out, read(in, row)) {
 				continue
@@ -94,27 +94,27 @@ func castKernel[T any](read func(*column.Column, int) T, write castFunc[T], inva
 	}
 }
 
-func castSource[T column.Number](c *column.Column, row int) T { return column.Values[T](c)[row] }
+func castSource[T colbuf.Number](c *colbuf.Column, row int) T { return colbuf.Values[T](c)[row] }
 
-func boolAsInteger(c *column.Column, row int) int64 {
+func boolAsInteger(c *colbuf.Column, row int) int64 {
 	if c.Bools()[row] {
 		return 1
 	}
 	return 0
 }
 
-func decimalWholePart(c *column.Column, row int) string {
-	whole, _, _ := strings.Cut(c.Text(row), ".")
+func decimalWholePart(c *colbuf.Column, row int) string {
+	whole, _, _ := strings.Cut(c.LentText(row), ".")
 	return whole
 }
 
-func castTime(out *column.Column, t time.Time) bool { return out.AppendTime(t) == nil }
+func castTime(out *colbuf.Column, t time.Time) bool { return out.AppendTime(t) == nil }
 
 // numberCaster returns nil for a kind that numbers do not convert to.
 func numberCaster[T int64 | uint64 | float64](to types.Kind) castFunc[T] {
 	switch to {
 	case types.KindBool:
-		return func(out *column.Column, x T) bool { out.AppendBool(x != 0); return true }
+		return func(out *colbuf.Column, x T) bool { out.AppendBool(x != 0); return true }
 	case types.KindInt8:
 		return castToInteger[int8, T]
 	case types.KindInt16:
@@ -124,20 +124,20 @@ func numberCaster[T int64 | uint64 | float64](to types.Kind) castFunc[T] {
 	case types.KindInt64:
 		return castToInteger[int64, T]
 	case types.KindFloat:
-		return func(out *column.Column, x T) bool { column.Grow[float32](out, 1)[0] = float32(x); return true }
+		return func(out *colbuf.Column, x T) bool { colbuf.Grow[float32](out, 1)[0] = float32(x); return true }
 	case types.KindDouble:
-		return func(out *column.Column, x T) bool { column.Grow[float64](out, 1)[0] = float64(x); return true }
+		return func(out *colbuf.Column, x T) bool { colbuf.Grow[float64](out, 1)[0] = float64(x); return true }
 	}
 	return nil
 }
 
-func castToInteger[To int8 | int16 | int32 | int64, From int64 | uint64 | float64](out *column.Column, x From) bool {
+func castToInteger[To int8 | int16 | int32 | int64, From int64 | uint64 | float64](out *colbuf.Column, x From) bool {
 	// A double must be tested before it is converted. Any other number is out of range if it changes sign.
 	isDouble, whole := From(1)/2 > 0, int64(x)
 	if isDouble && !(-0x1p63 <= float64(x) && float64(x) < 0x1p63) || x > 0 && whole < 0 || int64(To(whole)) != whole {
 		return false
 	}
-	column.Grow[To](out, 1)[0] = To(whole)
+	colbuf.Grow[To](out, 1)[0] = To(whole)
 	return true
 }
 
@@ -145,14 +145,14 @@ func castToInteger[To int8 | int16 | int32 | int64, From int64 | uint64 | float6
 func textCaster(to types.Kind) castFunc[string] {
 	switch to {
 	case types.KindString:
-		return func(out *column.Column, text string) bool { out.AppendText(text); return true }
+		return func(out *colbuf.Column, text string) bool { out.AppendText(text); return true }
 	case types.KindBool:
 		return castTextToBool
 	case types.KindDate, types.KindTimestamp:
 		return castTextToTime
 	case types.KindInt8, types.KindInt16, types.KindInt32, types.KindInt64:
 		write := numberCaster[int64](to)
-		return func(out *column.Column, text string) bool {
+		return func(out *colbuf.Column, text string) bool {
 			whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
 			n, err := strconv.ParseInt(whole, 10, 64)
 			return err == nil && strings.Trim(fraction, "0") == "" && write(out, n)
@@ -162,7 +162,7 @@ func textCaster(to types.Kind) castFunc[string] {
 		if to == types.KindFloat {
 			bits = 32
 		}
-		return func(out *column.Column, text string) bool {
+		return func(out *colbuf.Column, text string) bool {
 			x, err := strconv.ParseFloat(strings.TrimSpace(text), bits)
 			return err == nil && !strings.ContainsAny(text, "_xX") && write(out, x)
 		}
@@ -170,7 +170,7 @@ func textCaster(to types.Kind) castFunc[string] {
 	return nil
 }
 
-func castTextToBool(out *column.Column, text string) bool {
+func castTextToBool(out *colbuf.Column, text string) bool {
 	text = strings.TrimSpace(text)
 	for i, word := range [...]string{"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"} {
 		if strings.EqualFold(text, word) {
@@ -181,7 +181,7 @@ func castTextToBool(out *column.Column, text string) bool {
 	return false
 }
 
-func castTextToTime(out *column.Column, text string) bool {
+func castTextToTime(out *colbuf.Column, text string) bool {
 	text, layout := strings.TrimSpace(text), time.DateOnly
 	if clock := len(time.DateOnly); len(text) > clock {
 		switch hasOffset := strings.ContainsAny(text[clock:], "Z+-"); {

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javacase"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -21,9 +21,9 @@ var (
 	// LookupNumber replaces text by the double that a table has for it.
 	LookupNumber = tableLookup("lookupNumber", types.Double, NumberTable)
 	// Element gives an array's element at index or a map's value for key, or null if there is none.
-	Element = registry.Register("element", pipeline.NewTransformer(bindElement, oneColumn(ElementIndex, ElementKey)...))
+	Element = stock.Register("element", pipeline.NewTransformer(bindElement, oneColumn(ElementIndex, ElementKey)...))
 	// Length counts the code points of text, the elements of an array or the entries of a map, as an int32.
-	Length = registry.Register("length", pipeline.NewTransformer(bindLength, oneColumn()...))
+	Length = stock.Register("length", pipeline.NewTransformer(bindLength, oneColumn()...))
 )
 
 // Params of [Lookup], [LookupNumber] and [Element].
@@ -36,15 +36,15 @@ var (
 
 func tableLookup[T any](key string, output types.Type[T], table params.Param[map[string]T]) *pipeline.FuncTransformer {
 	return function(key, func(p params.Set, _ types.Field) (pipeline.Transformer, error) {
-		var keys textindex.Index
+		var keys index.Texts
 		var values []T
 		for key, value := range table.Get(p) {
-			keys.Add(textindex.Bytes(key))
+			keys.Add(colbuf.AsBytes(key))
 			values = append(values, value)
 		}
 		invalid := unlessKept(p, "the table has no such key")
 		return unary.NewScratch(types.Nullable(output), func(_ *struct{}, key string) (*T, error) {
-			if i := keys.Find(textindex.Bytes(key)); i >= 0 {
+			if i := keys.Find(colbuf.AsBytes(key)); i >= 0 {
 				return &values[i], nil
 			}
 			return nil, invalid
@@ -69,14 +69,14 @@ func bindElement(b *pipeline.Binder) (pipeline.Kernel, error) {
 	values := len(children) - 1
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: children[values].Type})
 	return func(c *pipeline.Chunk) error {
-		in, out := c.In[0], c.Out[0]
+		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 		for row := range c.Len {
 			start, end := in.Span(row)
 			at := start + index
 			if index < 0 {
 				at = end + index
 			}
-			for byKey && at < end && in.Child(0).Text(at) != key {
+			for byKey && at < end && in.Child(0).LentText(at) != key {
 				at++
 			}
 			if at < start || at >= end || in.IsNull(row) {
@@ -97,21 +97,21 @@ func bindLength(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return countCodePoints, nil
 	}
 	b.Input(params.InputCol.Get(p), nil)
-	return eachNonNullRow(func(_ *struct{}, out, in *column.Column, row int) {
+	return eachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
-		column.Grow[int32](out, 1)[0] = int32(end - start)
+		colbuf.Grow[int32](out, 1)[0] = int32(end - start)
 	}), nil
 }
 
 func countCodePoints(c *pipeline.Chunk) error {
-	in, counts := c.In[0], column.Grow[int32](c.Out[0], c.Len)
+	in, counts := colbuf.Of(c.In[0]), colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
 	for row := range counts {
 		if text := in.Bytes(row); javacase.IsShortASCII(text) {
 			counts[row] = int32(len(text))
 		} else {
-			counts[row] = int32(utf8.RuneCountInString(in.Text(row)))
+			counts[row] = int32(utf8.RuneCountInString(in.LentText(row)))
 		}
 	}
-	c.Out[0].CopyNulls(in)
+	colbuf.Of(c.Out[0]).CopyNulls(in)
 	return nil
 }

@@ -5,20 +5,20 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/names"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // Functions of nulls. NaN is not null; see Imputer.
 var (
 	// IsNull tells whether a value of any type is null.
-	IsNull = registry.Register("isNull", pipeline.NewTransformer(bindIsNull, oneColumn()...))
+	IsNull = stock.Register("isNull", pipeline.NewTransformer(bindIsNull, oneColumn()...))
 	// FillNull replaces null by a value, whose text is read as [Cast] reads it. It keeps the column's type.
-	FillNull = registry.Register("fillNull", pipeline.NewTransformer(bindFillNull, oneColumn(fillText)...))
+	FillNull = stock.Register("fillNull", pipeline.NewTransformer(bindFillNull, oneColumn(fillText)...))
 )
 
 // FillValue sets the param of [FillNull] to a string, number, boolean or time.
@@ -41,11 +41,11 @@ func (s *scalarText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 func bindIsNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	b.Input(params.InputCol.Get(b.Params()), nil)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.Bool})
-	bools, err := column.NewCodec[bool](types.Bool)
+	bools, err := colbuf.NewCodec[bool](types.Bool)
 	return func(c *pipeline.Chunk) error {
-		isNull, _ := bools.Grow(c.Out[0], c.Len)
+		isNull, _ := bools.Grow(colbuf.Of(c.Out[0]), c.Len)
 		clear(isNull)
-		for row := range c.In[0].Nulls() {
+		for row := range colbuf.Of(c.In[0]).Nulls() {
 			isNull[row] = true
 		}
 		return nil
@@ -59,7 +59,7 @@ func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	if parse == nil {
 		return nil, functionTypeError(field, "one of "+names.List(castTargets)+"; cast it first")
 	}
-	fill := column.New(field.Type)
+	fill := colbuf.New(field.Type)
 	if !parse(fill, text) {
 		return nil, fmt.Errorf("%w: value is %.80q; want one that fits column %q, which is %s", params.ErrInvalid, text, field.Name, field.Type)
 	}
@@ -75,7 +75,7 @@ func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return fillNumbers[int32](fill), nil
 	}
 	return func(c *pipeline.Chunk) (err error) {
-		in, out := c.In[0], c.Out[0]
+		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 		for start := 0; start < c.Len && err == nil; start = out.Len() {
 			if end := in.NextNull(start); end > start {
 				err = out.AppendRows(in, start, end)
@@ -87,12 +87,12 @@ func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	}, nil
 }
 
-func fillNumbers[T column.Number](fill *column.Column) pipeline.Kernel {
-	value := column.Values[T](fill)[0]
+func fillNumbers[T colbuf.Number](fill *colbuf.Column) pipeline.Kernel {
+	value := colbuf.Values[T](fill)[0]
 	return func(c *pipeline.Chunk) error {
-		filled := column.Grow[T](c.Out[0], c.Len)
-		copy(filled, column.Values[T](c.In[0]))
-		for row := range c.In[0].Nulls() {
+		filled := colbuf.Grow[T](colbuf.Of(c.Out[0]), c.Len)
+		copy(filled, colbuf.Values[T](colbuf.Of(c.In[0])))
+		for row := range colbuf.Of(c.In[0]).Nulls() {
 			filled[row] = value
 		}
 		return nil

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/feature"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
 
@@ -35,7 +35,7 @@ func TestScatteredNulls(t *testing.T) {
 	t.Run("int8, which is copied run by run", scatteredNulls[int8])
 }
 
-func scatteredNulls[T column.Number](t *testing.T) {
+func scatteredNulls[T colbuf.Number](t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	in, filled, isNull := make([]*T, 200), make([]T, 200), make([]bool, 200)
 	for i := range in {

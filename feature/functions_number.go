@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tphakala/simd/f64"
-
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -28,9 +27,9 @@ var (
 	// Log1p is ln(1 + x).
 	Log1p = numberFunction("log1p", math.Log1p)
 	// Sqrt is the square root of x.
-	Sqrt = registry.Register("sqrt", unary.NewChunk(types.Double, squareRoots))
+	Sqrt = stock.Register("sqrt", unary.NewChunk(types.Double, squareRoots))
 	// Pow is x to the power of exponent.
-	Pow = registry.Register("pow", unary.NewParam(types.Double, power, Exponent))
+	Pow = stock.Register("pow", unary.NewParam(types.Double, power, Exponent))
 	// Round rounds x, as it is written in decimal, to a number of digits. Halves go away from zero: 1.005 gives 1.01.
 	Round = function("round", rounder, Digits)
 	// Clip raises x to min and lowers it to max, of which either may be unset. NaN stays.
@@ -47,11 +46,11 @@ var (
 )
 
 func numberFunction(key string, f func(float64) float64) *unary.UnaryTransformer[float64, float64] {
-	return registry.Register(key, unary.New(types.Double, f))
+	return stock.Register(key, unary.New(types.Double, f))
 }
 
 func squareRoots(dst, src []float64) error {
-	f64.Sqrt(dst, src)
+	vecmath.Sqrt(dst, src)
 	return nil
 }
 
@@ -90,8 +89,8 @@ func rounder(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	up, down := math.Pow10(max(Digits.Get(p), 0)), math.Pow10(max(-Digits.Get(p), 0))
 	roughly := up / down
 	return unary.NewChunk(types.Double, func(dst, src []float64) error {
-		f64.Scale(dst, src, roughly)
-		f64.Round(dst, dst)
+		vecmath.Scale(dst, src, roughly)
+		vecmath.Round(dst, dst)
 		for i, x := range src {
 			scaled, nearest := float64(x*roughly), dst[i]
 			if off := scaled - nearest; off*off < 0.499*0.499 && scaled*scaled < 1<<64 {
@@ -123,7 +122,7 @@ func clipper(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	}
 	return unary.NewChunk(types.Double, func(dst, src []float64) error {
 		if low != 0 && high != 0 && !mayHoldNaN(src) { // CPUs differ on NaN and on the sign of zero
-			f64.Clamp(dst, src, low, high)
+			vecmath.Clamp(dst, src, low, high)
 			return nil
 		}
 		for i, x := range src {

@@ -8,13 +8,12 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/transform"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javacase"
-	"github.com/stagecraft/stagecraft/internal/javaregex"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -22,19 +21,19 @@ import (
 // Functions of text. Patterns are those of [RegexTokenizer].
 var (
 	// LowerCase, with the key "lower", lower-cases as [Tokenizer] does.
-	LowerCase = registry.Register("lower", unary.NewAppend(types.StringBytes, func(dst []byte, text string) ([]byte, error) {
-		return javacase.AppendLower(dst, textindex.Bytes(text)), nil
+	LowerCase = stock.Register("lower", unary.NewAppend(types.StringBytes, func(dst []byte, text string) ([]byte, error) {
+		return javacase.AppendLower(dst, colbuf.AsBytes(text)), nil
 	}))
 	// UpperCase, with the key "upper", upper-cases by Unicode's full rules: ß gives SS.
-	UpperCase = registry.Register("upper", unary.NewScratch(types.StringBytes, (*upperCaser).apply))
+	UpperCase = stock.Register("upper", unary.NewScratch(types.StringBytes, (*upperCaser).apply))
 	// Trim removes white space, as Unicode defines it, from both ends.
-	Trim = registry.Register("trim", unary.NewChunk(types.String, trimSpaces))
+	Trim = stock.Register("trim", unary.NewChunk(types.String, trimSpaces))
 	// Split cuts text at each separator, which is not a pattern. It keeps empty parts: "" gives [""].
-	Split = registry.Register("split", pipeline.NewTransformer(bindSplit, oneColumn(Separator)...))
+	Split = stock.Register("split", pipeline.NewTransformer(bindSplit, oneColumn(Separator)...))
 	// RegexReplace replaces every match of a pattern.
 	RegexReplace = function("regexReplace", regexReplacer, requiredPattern, Replacement)
 	// RegexExtract gives a group of the first match of a pattern, or null if nothing matches.
-	RegexExtract = registry.Register("regexExtract", pipeline.NewTransformer(bindRegexExtract, oneColumn(requiredPattern, Group)...))
+	RegexExtract = stock.Register("regexExtract", pipeline.NewTransformer(bindRegexExtract, oneColumn(requiredPattern, Group)...))
 	// RegexMatch tells whether a pattern matches anywhere in the text.
 	RegexMatch = function("regexMatch", regexMatcher, requiredPattern)
 )
@@ -61,12 +60,12 @@ type upperCaser struct {
 }
 
 func (u *upperCaser) apply(text string) (_ []byte, err error) {
-	upper, done := javacase.AppendUpperASCII(u.text[:0], textindex.Bytes(text))
+	upper, done := javacase.AppendUpperASCII(u.text[:0], colbuf.AsBytes(text))
 	if done < len(text) {
 		if u.caser == nil {
 			u.caser = new(cases.Upper(language.Und))
 		}
-		upper, _, err = transform.Append(u.caser, upper, textindex.Bytes(text[done:]))
+		upper, _, err = transform.Append(u.caser, upper, colbuf.AsBytes(text[done:]))
 	}
 	u.text = upper
 	return upper, err
@@ -86,9 +85,9 @@ func bindSplit(b *pipeline.Binder) (pipeline.Kernel, error) {
 	}
 	b.Input(params.InputCol.Get(b.Params()), types.String)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: tokensType})
-	var separators column.Separators
+	var separators colbuf.Separators
 	separators[separator[0]] = 1
-	return eachNonNullRow(func(_ *struct{}, out, in *column.Column, row int) {
+	return eachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
 		out.Child(0).AppendSplit(in.Bytes(row), &separators)
 		out.EndRow()
 	}), nil
@@ -109,7 +108,7 @@ func regexReplacer(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 		return nil, fmt.Errorf("%w: %w", params.ErrInvalid, err)
 	}
 	return unary.NewScratch(types.StringBytes, func(s *regexFunctionScratch, text string) (_ []byte, err error) {
-		s.text, err = replacer.Append(s.text[:0], &s.search, textindex.Bytes(text))
+		s.text, err = replacer.Append(s.text[:0], &s.search, colbuf.AsBytes(text))
 		return s.text, err
 	}), nil
 }
@@ -127,7 +126,7 @@ func bindRegexExtract(b *pipeline.Binder) (pipeline.Kernel, error) {
 	b.Input(params.InputCol.Get(p), types.String)
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.String})
 	return func(c *pipeline.Chunk) (err error) {
-		search, in, out := pipeline.Scratch[javaregex.Scratch](c), c.In[0], c.Out[0]
+		search, in, out := pipeline.Scratch[javaregex.Scratch](c), colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 		for row := 0; row < c.Len && err == nil; row++ {
 			var groups []javaregex.Span
 			if !in.IsNull(row) {
@@ -146,7 +145,7 @@ func bindRegexExtract(b *pipeline.Binder) (pipeline.Kernel, error) {
 func regexMatcher(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	pattern, err := compilePattern(p)
 	return unary.NewScratch(types.Bool, func(s *javaregex.Scratch, text string) (bool, error) {
-		matches, err := pattern.Find(s, textindex.Bytes(text), 0, 1)
+		matches, err := pattern.Find(s, colbuf.AsBytes(text), 0, 1)
 		return len(matches) > 0, err
 	}), err
 }

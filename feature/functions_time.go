@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -63,14 +63,14 @@ func loadTimeZone(p params.Set) (*time.Location, error) {
 }
 
 func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *pipeline.FuncTransformer {
-	return registry.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
+	return stock.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		p := b.Params()
 		layout := Layout.Get(p)
 		zone, err := loadTimeZone(p)
 		plain := layout == time.DateOnly && zone == time.UTC
 		b.Input(params.InputCol.Get(p), types.String)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: output})
-		return castKernel((*column.Column).Text, func(out *column.Column, text string) bool {
+		return castKernel((*colbuf.Column).LentText, func(out *colbuf.Column, text string) bool {
 			var t time.Time
 			if plain && readPlainDate(&t, text) {
 				return castTime(out, t)
@@ -105,7 +105,7 @@ func twoDigits(text string) int {
 }
 
 func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
-	return registry.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
+	return stock.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		p := b.Params()
 		zone, err := loadTimeZone(p)
 		name, as := params.InputCol.Get(p), types.Timestamp
@@ -116,7 +116,7 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Int32})
 		return func(c *pipeline.Chunk) error {
 			const manyRows, mostDays, secondsPerDay = 1024, 1 << 15, 24 * 60 * 60
-			in, parts := c.In[0], column.Grow[int32](c.Out[0], c.Len)
+			in, parts := colbuf.Of(c.In[0]), colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
 			known := pipeline.Scratch[[]int16](c) // by day from 1970, as dates repeat; 0 until it is met
 			if *known == nil && c.Len >= manyRows && as.Equal(types.Date) {
 				*known = make([]int16, mostDays)
@@ -133,7 +133,7 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 				}
 				parts[row] = int32((*known)[day])
 			}
-			c.Out[0].CopyNulls(in)
+			colbuf.Of(c.Out[0]).CopyNulls(in)
 			return nil
 		}, err
 	}, oneColumn(TimeZone)...))

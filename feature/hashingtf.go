@@ -3,11 +3,11 @@ package feature
 import (
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/sparkhash"
+	"github.com/stagecraft/stagecraft/feature/internal/sparkhash"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,7 +17,7 @@ var Spark2Hash = params.New("spark2Hash", "whether to hash text as Spark 2 did",
 // HashingTF counts the terms of an array in a sparse vector. A term's slot is its 32-bit
 // MurmurHash3, with seed 42, modulo numFeatures. Text is hashed as UTF-8, a number or boolean by
 // its bits, and a null term to 42.
-var HashingTF = registry.Register("HashingTF", pipeline.NewTransformer(bindHashingTF,
+var HashingTF = stock.Register("HashingTF", pipeline.NewTransformer(bindHashingTF,
 	oneColumn(NumFeatures, Binary, Spark2Hash)...))
 
 func bindHashingTF(b *pipeline.Binder) (pipeline.Kernel, error) {
@@ -26,7 +26,7 @@ func bindHashingTF(b *pipeline.Binder) (pipeline.Kernel, error) {
 	termType, hash := termHasher(b.Field(input).Type, Spark2Hash.Get(p))
 	b.Input(input, types.ArrayOf(termType))
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.VectorType, Size: size})
-	return eachNonNullRow(func(counter *termCounter, out, in *column.Column, row int) {
+	return eachNonNullRow(func(counter *termCounter, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
 		terms, slots := in.Child(0), slices.Grow(counter.slots[:0], end-start)[:end-start]
 		hash(slots, terms, start)
@@ -42,7 +42,7 @@ func bindHashingTF(b *pipeline.Binder) (pipeline.Kernel, error) {
 }
 
 // A hashTerms fills dst with the hashes of the terms from start on.
-type hashTerms func(dst []int32, terms *column.Column, start int)
+type hashTerms func(dst []int32, terms *colbuf.Column, start int)
 
 // termHasher returns the type to read the terms of a column as, and their hash.
 func termHasher(input types.DataType, spark2 bool) (types.DataType, hashTerms) {
@@ -60,7 +60,7 @@ func termHasher(input types.DataType, spark2 bool) (types.DataType, hashTerms) {
 	case types.KindDouble:
 		return types.Double, numberHasher(sparkhash.Float64)
 	case types.KindBool:
-		return types.Bool, func(dst []int32, terms *column.Column, start int) {
+		return types.Bool, func(dst []int32, terms *colbuf.Column, start int) {
 			for i, term := range terms.Bools()[start:][:len(dst)] {
 				if dst[i] = sparkhash.Int32(0); term {
 					dst[i] = sparkhash.Int32(1)
@@ -68,7 +68,7 @@ func termHasher(input types.DataType, spark2 bool) (types.DataType, hashTerms) {
 			}
 		}
 	}
-	return types.String, func(dst []int32, terms *column.Column, start int) {
+	return types.String, func(dst []int32, terms *colbuf.Column, start int) {
 		if text, bounds := terms.Texts(); !spark2 {
 			sparkhash.Texts(dst, text, bounds[start:])
 			return
@@ -79,9 +79,9 @@ func termHasher(input types.DataType, spark2 bool) (types.DataType, hashTerms) {
 	}
 }
 
-func numberHasher[T column.Number](hash func(T) int32) hashTerms {
-	return func(dst []int32, terms *column.Column, start int) {
-		for i, term := range column.Values[T](terms)[start:][:len(dst)] {
+func numberHasher[T colbuf.Number](hash func(T) int32) hashTerms {
+	return func(dst []int32, terms *colbuf.Column, start int) {
+		for i, term := range colbuf.Values[T](terms)[start:][:len(dst)] {
 			dst[i] = hash(term)
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsonx"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -23,7 +23,7 @@ var MinDocFreq = params.New("minDocFreq", "fewest documents that a term must be 
 //
 // where frequency is the number of documents with a value above zero in the slot. The weight is
 // zero where that is below minDocFreq. Slots keep their names. It fits vectors of up to 2^26 slots.
-var IDF = registry.Register("IDF", pipeline.NewEstimator(learnIDF, idfModel, oneColumn(MinDocFreq)...))
+var IDF = stock.Register("IDF", pipeline.NewEstimator(learnIDF, idfModel, oneColumn(MinDocFreq)...))
 
 // maxIDFSize bounds the memory of a fit, whose state is dense however sparse the rows are.
 const maxIDFSize = 1 << 26
@@ -65,11 +65,11 @@ func (w *termWeights) checkSize(size int) error {
 }
 
 func (w *termWeights) run(c *pipeline.Chunk) error {
-	if slots, counts, size, ok := c.In[0].Sparse(); ok && size == len(w.weights) {
-		w.weigh(c.Out[0].GrowLike(c.In[0]), slots, counts)
+	if slots, counts, size, ok := colbuf.Of(c.In[0]).Sparse(); ok && size == len(w.weights) {
+		w.weigh(colbuf.Of(c.Out[0]).GrowLike(colbuf.Of(c.In[0])), slots, counts)
 		return nil
 	}
-	return mapVectors(c.Out[0], c.In[0], w)
+	return mapVectors(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), w)
 }
 
 func (w *termWeights) weigh(dst []float64, slots []int32, counts []float64) {
@@ -79,7 +79,7 @@ func (w *termWeights) weigh(dst []float64, slots []int32, counts []float64) {
 	}
 }
 
-func (w *termWeights) dense(out *column.Column, values []float64, size int) error {
+func (w *termWeights) dense(out *colbuf.Column, values []float64, size int) error {
 	if err := w.checkSize(size); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (w *termWeights) dense(out *column.Column, values []float64, size int) erro
 	return nil
 }
 
-func (w *termWeights) sparse(out *column.Column, v types.Vector) error {
+func (w *termWeights) sparse(out *colbuf.Column, v types.Vector) error {
 	if err := w.checkSize(v.Size); err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (d *documentFrequencies) countIfMany() {
 }
 
 func (d *documentFrequencies) Add(c *pipeline.Chunk) error {
-	in := c.In[0]
+	in := colbuf.Of(c.In[0])
 	if slots, values, size, ok := in.Sparse(); ok {
 		if err := d.admit(int64(c.Len), size); err != nil {
 			return err

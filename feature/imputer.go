@@ -9,11 +9,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/quantile"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -29,7 +29,7 @@ var (
 //
 // An output has its input's type, so a mean of integers is truncated; decimals become doubles.
 // It may take the place of its own input.
-var Imputer = registry.Register("Imputer",
+var Imputer = stock.Register("Imputer",
 	pipeline.NewEstimator(learnImputer, imputerModel, oneOrManyColumns(Strategy, MissingValue, RelativeError)...))
 
 // ImputerState is what an [Imputer] learns.
@@ -67,7 +67,7 @@ func learnImputer(b *pipeline.Binder) (func() *numberFit[ImputerState], error) {
 func surrogateOf(stat *numberStat, strategy string) float64 {
 	switch strategy {
 	case "median":
-		return stat.sketch.Quantiles(quantile.At(0.5))[0]
+		return stat.sketch.Quantiles(stats.QuantilesAt(0.5))[0]
 	case "mode":
 		return stat.sketch.Mode()
 	}
@@ -112,8 +112,8 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 		}
 		return func(c *pipeline.Chunk) error {
 			for k, fill := range fills {
-				readAhead(c.In, k)
-				fill(c.Out[k], c.In[k])
+				readAhead(colbuf.All(c.In), k)
+				fill(colbuf.Of(c.Out[k]), colbuf.Of(c.In[k]))
 			}
 			return nil
 		}, nil
@@ -121,7 +121,7 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 }
 
 // A gapFiller copies a column, with a surrogate in place of what is missing.
-type gapFiller func(out, in *column.Column)
+type gapFiller func(out, in *colbuf.Column)
 
 // newGapFiller returns nil if the output for a column of type t cannot hold the surrogate.
 func newGapFiller(t types.DataType, surrogate, missing float64) gapFiller {
@@ -160,7 +160,7 @@ func roundToPlaces(x float64, places int) float64 {
 	return x
 }
 
-func fillIntegerGaps[T column.Number](surrogate, missing float64, least, greatest T) gapFiller {
+func fillIntegerGaps[T colbuf.Number](surrogate, missing float64, least, greatest T) gapFiller {
 	switch whole := math.Trunc(surrogate); {
 	case whole < float64(least) || whole > float64(greatest):
 		return nil
@@ -173,11 +173,11 @@ func fillIntegerGaps[T column.Number](surrogate, missing float64, least, greates
 // fillGaps must not be inlined: the copy of its closure would call what the original inlines.
 //
 //go:noinline
-func fillGaps[T column.Number](surrogate T, missing float64) gapFiller {
+func fillGaps[T colbuf.Number](surrogate T, missing float64) gapFiller {
 	nanIsMissing := math.IsNaN(missing)
-	return func(out, in *column.Column) {
-		to := column.Grow[T](out, in.Len())
-		if from := column.Values[T](in); len(from) == 1 || !nanIsMissing || !copyIfNoNaN(to, from) {
+	return func(out, in *colbuf.Column) {
+		to := colbuf.Grow[T](out, in.Len())
+		if from := colbuf.Values[T](in); len(from) == 1 || !nanIsMissing || !copyIfNoNaN(to, from) {
 			for row, value := range from[:len(to)] {
 				if x := float64(value); nanIsMissing && math.IsNaN(x) || x == missing {
 					value = surrogate
@@ -194,7 +194,7 @@ func fillGaps[T column.Number](surrogate T, missing float64) gapFiller {
 }
 
 // copyIfNoNaN reports whether it is sure that what it copied holds no NaN.
-func copyIfNoNaN[T column.Number](to, from []T) bool {
+func copyIfNoNaN[T colbuf.Number](to, from []T) bool {
 	copy(to, from)
 	if doubles, ok := any(to).([]float64); ok {
 		return !mayHoldNaN(doubles)

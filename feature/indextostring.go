@@ -3,9 +3,9 @@ package feature
 import (
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -13,7 +13,7 @@ import (
 // IndexToString turns an index, without its fraction, back into its label. The labels are [Labels]
 // or, if there are none, those that the column carries, as from a [StringIndexer]. An index that
 // has no label is an error, and null gives null.
-var IndexToString = registry.Register("IndexToString", pipeline.NewTransformer(bindIndexToString, oneColumn(Labels)...))
+var IndexToString = stock.Register("IndexToString", pipeline.NewTransformer(bindIndexToString, oneColumn(Labels)...))
 
 // Labels are the labels of an [IndexToString].
 var Labels = params.Required[[]string]("labels", "the labels by index, if not those that the input column carries").Optional()

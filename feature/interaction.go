@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -22,7 +22,7 @@ import (
 // Slots are named like "plan_pro:visits". Each row is dense or sparse, whichever is smaller, and a
 // null input gives null. An input may have up to 16,777,216 slots with attributes, and a row as
 // many products of stored values.
-var Interaction = registry.Register("Interaction", pipeline.NewTransformer(bindInteraction, params.InputCols, params.OutputCol))
+var Interaction = stock.Register("Interaction", pipeline.NewTransformer(bindInteraction, params.InputCols, params.OutputCol))
 
 // A factor is an input of an Interaction. Its terms are its slots, with a nominal one expanded.
 type factor struct {
@@ -148,9 +148,9 @@ type termValue struct {
 type interactionScratch struct{ terms, products, next []termValue }
 
 func (x *interaction) run(c *pipeline.Chunk) error {
-	s, out := pipeline.Scratch[interactionScratch](c), c.Out[0]
+	s, out := pipeline.Scratch[interactionScratch](c), colbuf.Of(c.Out[0])
 	for row := range c.Len {
-		if slices.ContainsFunc(c.In, func(in *column.Column) bool { return in.IsNull(row) }) {
+		if slices.ContainsFunc(colbuf.All(c.In), func(in *colbuf.Column) bool { return in.IsNull(row) }) {
 			out.AppendNull()
 			continue
 		}
@@ -174,7 +174,7 @@ func (x *interaction) multiply(c *pipeline.Chunk, s *interactionScratch, row int
 	stride := 1
 	for k := len(x.factors) - 1; k >= 0; k-- {
 		f := &x.factors[k]
-		if s.terms, err = f.appendTerms(s.terms[:0], c.In[k], row); err != nil {
+		if s.terms, err = f.appendTerms(s.terms[:0], colbuf.Of(c.In[k]), row); err != nil {
 			return c.Blame(k, err)
 		}
 		if k == len(x.factors)-1 {
@@ -197,7 +197,7 @@ func (x *interaction) multiply(c *pipeline.Chunk, s *interactionScratch, row int
 }
 
 // appendTerms appends a term for each value that a row stores.
-func (f *factor) appendTerms(terms []termValue, in *column.Column, row int) ([]termValue, error) {
+func (f *factor) appendTerms(terms []termValue, in *colbuf.Column, row int) ([]termValue, error) {
 	var indices []int32
 	values := []float64{0}
 	if f.kind == types.KindVector {

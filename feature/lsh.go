@@ -6,29 +6,29 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // MinHashLSH hashes the set of a vector's non-zero slots, which must not be empty, into an array
 // with a vector of size 1 for each table: the least of ((1+slot)*a + b) mod 2038074743, with the
 // a and b that Spark drew. It cannot be fitted here.
-var MinHashLSH = registry.Register("MinHashLSH", scoreonly.New(minHashModel, lshParams...))
+var MinHashLSH = stock.Register("MinHashLSH", stock.ScoreOnly(minHashModel, lshParams...))
 
 // BucketedRandomProjectionLSH hashes a vector into an array with a vector of size 1 for each table:
 // its projection on a direction that Spark drew, divided by [BucketLength] and rounded down.
 // It cannot be fitted here.
-var BucketedRandomProjectionLSH = registry.Register("BucketedRandomProjectionLSH",
-	scoreonly.New(randomProjectionModel, slices.Concat(lshParams, []params.Decl{BucketLength})...))
+var BucketedRandomProjectionLSH = stock.Register("BucketedRandomProjectionLSH",
+	stock.ScoreOnly(randomProjectionModel, slices.Concat(lshParams, []params.Decl{BucketLength})...))
 
 // BucketLength is the width of a [BucketedRandomProjectionLSH]'s buckets.
 var BucketLength = params.Required("bucketLength", "the width of each bucket", params.Above(0.0))
 
-var lshParams = oneColumn(scoreonly.Training[int64]("numHashTables", "seed")...)
+var lshParams = oneColumn(stock.Training[int64]("numHashTables", "seed")...)
 
 // MinHashLSHState is what a [MinHashLSH] has drawn.
 type MinHashLSHState struct {
@@ -63,7 +63,7 @@ func minHashModel(p params.Set, state MinHashLSHState) (pipeline.BindFunc, error
 }
 
 func randomProjectionModel(p params.Set, state BucketedRandomProjectionLSHState) (pipeline.BindFunc, error) {
-	project, err := affine.New(state.RandUnitVectors, make([]float64, len(state.RandUnitVectors)))
+	project, err := vecmath.NewAffine(state.RandUnitVectors, make([]float64, len(state.RandUnitVectors)))
 	if err != nil {
 		return nil, fmt.Errorf("randUnitVectors: %w", err)
 	}
@@ -85,7 +85,7 @@ func bindLSH(p params.Set, tables int, hash func(hashes []float64, v *types.Vect
 		b.Input(params.InputCol.Get(p), types.VectorType)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Array(types.VectorType)})
 		return func(c *pipeline.Chunk) error {
-			in, out, v := c.In[0], c.Out[0], pipeline.Scratch[types.Vector](c)
+			in, out, v := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0]), pipeline.Scratch[types.Vector](c)
 			for row := range c.Len {
 				if in.IsNull(row) {
 					out.AppendNull()

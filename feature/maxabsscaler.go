@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // MaxAbsScaler divides each slot of a vector by the greatest magnitude that it had in the fit, and
 // leaves one that was all zero as it is. Nothing is clipped. NaN is ignored by the fit, and stays NaN.
-var MaxAbsScaler = registry.Register("MaxAbsScaler",
+var MaxAbsScaler = stock.Register("MaxAbsScaler",
 	pipeline.NewEstimator(learnMaxAbsScaler, maxAbsScalerModel, oneColumn()...))
 
 // MaxAbsScalerState is what a [MaxAbsScaler] learns of each slot.
@@ -20,8 +20,8 @@ type MaxAbsScalerState struct {
 	MaxAbs []float64 `json:"maxAbs"`
 }
 
-func learnMaxAbsScaler(b *pipeline.Binder) (func() *vectorFit[*vecstat.Summary[vecstat.Extremes], MaxAbsScalerState], error) {
-	return fitVectors(vecstat.NewExtremes, func(seen *vecstat.Summary[vecstat.Extremes]) (MaxAbsScalerState, error) {
+func learnMaxAbsScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Extremes], MaxAbsScalerState], error) {
+	return fitVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MaxAbsScalerState, error) {
 		state := MaxAbsScalerState{make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.MaxAbs[i] = max(math.Abs(slot.Min), math.Abs(slot.Max))

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // The params of [MinMaxScaler].
@@ -19,7 +19,7 @@ var (
 // MinMaxScaler maps the range that each slot of a vector had in the fit onto the one from min to max:
 // (x - least) / (greatest - least) * (max - min) + min. Nothing is clipped, and a constant slot gives
 // the midpoint. NaN is ignored by the fit, and stays NaN.
-var MinMaxScaler = registry.Register("MinMaxScaler",
+var MinMaxScaler = stock.Register("MinMaxScaler",
 	pipeline.NewEstimator(learnMinMaxScaler, minMaxScalerModel, oneColumn(Min, Max)...))
 
 // MinMaxScalerState is what a [MinMaxScaler] learns of each slot. As in Spark, a slot of nothing but
@@ -29,8 +29,8 @@ type MinMaxScalerState struct {
 	OriginalMax []float64 `json:"originalMax"`
 }
 
-func learnMinMaxScaler(b *pipeline.Binder) (func() *vectorFit[*vecstat.Summary[vecstat.Extremes], MinMaxScalerState], error) {
-	return fitVectors(vecstat.NewExtremes, func(seen *vecstat.Summary[vecstat.Extremes]) (MinMaxScalerState, error) {
+func learnMinMaxScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Extremes], MinMaxScalerState], error) {
+	return fitVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MinMaxScalerState, error) {
 		state := MinMaxScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.OriginalMin[i], state.OriginalMax[i] = slot.Min, slot.Max
@@ -53,7 +53,7 @@ func minMaxScalerModel(p params.Set, state MinMaxScalerState) (pipeline.BindFunc
 	low, high := Min.Get(p), Max.Get(p)
 	scale := make([]float64, len(state.OriginalMin))
 	for i := range scale {
-		slot := vecstat.Extremes{Min: state.OriginalMin[i], Max: state.OriginalMax[i]}
+		slot := stats.Extremes{Min: state.OriginalMin[i], Max: state.OriginalMax[i]}
 		if !slot.Sound() {
 			return nil, fmt.Errorf("its state has a range from %v to %v in slot %d; want one that ascends", slot.Min, slot.Max, i)
 		}

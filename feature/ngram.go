@@ -1,9 +1,9 @@
 package feature
 
 import (
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -13,7 +13,7 @@ var N = params.New("n", "number of tokens in an n-gram", 2, params.AtLeast(1))
 
 // NGram joins each run of n consecutive tokens with spaces. Fewer than n tokens give an empty array.
 // As in Spark, a null token is spelled "null".
-var NGram = registry.Register("NGram", pipeline.NewTransformer(bindNGram, oneColumn(N)...))
+var NGram = stock.Register("NGram", pipeline.NewTransformer(bindNGram, oneColumn(N)...))
 
 func bindNGram(b *pipeline.Binder) (pipeline.Kernel, error) {
 	n := N.Get(b.Params())

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -16,7 +16,7 @@ var P = params.New("p", "which norm to use; Infinity is the greatest magnitude",
 
 // Normalizer divides a vector by its p-norm, the p-th root of the sum of |x|^p.
 // A vector of zeros stays as it is.
-var Normalizer = registry.Register("Normalizer", pipeline.NewTransformer(bindNormalizer, oneColumn(P)...))
+var Normalizer = stock.Register("Normalizer", pipeline.NewTransformer(bindNormalizer, oneColumn(P)...))
 
 func bindNormalizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 	return vectorMapKernel(&unitScaler{P.Get(b.Params())}), bindSlotwise(b, 0)
@@ -25,7 +25,7 @@ func bindNormalizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 // A unitScaler divides vectors by their p-norms.
 type unitScaler struct{ p float64 }
 
-func (u *unitScaler) dense(out *column.Column, values []float64, size int) error {
+func (u *unitScaler) dense(out *colbuf.Column, values []float64, size int) error {
 	results := out.GrowDense(len(values)/size, size)
 	for at := 0; at < len(values); at += size {
 		to, from := results[at:][:size], values[at:][:size]
@@ -37,7 +37,7 @@ func (u *unitScaler) dense(out *column.Column, values []float64, size int) error
 	return nil
 }
 
-func (u *unitScaler) sparse(out *column.Column, v types.Vector) error {
+func (u *unitScaler) sparse(out *colbuf.Column, v types.Vector) error {
 	norm := cmp.Or(pNorm(v.Values, u.p), 1)
 	for k, slot := range v.Indices {
 		out.AppendEntry(int(slot), v.Values[k]/norm)

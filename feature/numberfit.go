@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/quantile"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -21,7 +21,7 @@ var RelativeError = params.New("relativeError", "how far a quantile's rank may b
 type numberStat struct {
 	count  int64
 	sum    float64
-	sketch quantile.Sketch
+	sketch stats.Sketch
 }
 
 // A numberFit is the accumulator of an estimator that learns an S from columns of doubles.
@@ -38,15 +38,15 @@ func (f numberFit[S]) maker(columns int, relativeError float64) func() *numberFi
 	relativeError = 1 / math.Ceil(1/relativeError) // as Spark rounds it for a column of numbers; 0 stays 0
 	return func() *numberFit[S] {
 		empty := f
-		empty.columns = slices.Repeat([]numberStat{{sketch: quantile.New(relativeError)}}, columns)
+		empty.columns = slices.Repeat([]numberStat{{sketch: stats.NewSketch(relativeError)}}, columns)
 		return &empty
 	}
 }
 
 func (f *numberFit[S]) Add(c *pipeline.Chunk) error {
 	scratch := pipeline.Scratch[[]float64](c)
-	for k, in := range c.In {
-		readAhead(c.In, k)
+	for k, in := range colbuf.All(c.In) {
+		readAhead(colbuf.All(c.In), k)
 		stat := &f.columns[k]
 		if f.sums && math.IsNaN(f.missing) && stat.addUnlessNaN(in, scratch) {
 			continue
@@ -62,8 +62,8 @@ func (f *numberFit[S]) Add(c *pipeline.Chunk) error {
 }
 
 // addUnlessNaN sums a column without testing each value, and gives up if the sum shows a NaN.
-func (s *numberStat) addUnlessNaN(in *column.Column, scratch *[]float64) bool {
-	values, count := column.Values[float64](in), in.Len()
+func (s *numberStat) addUnlessNaN(in *colbuf.Column, scratch *[]float64) bool {
+	values, count := colbuf.Values[float64](in), in.Len()
 	if in.HasNulls() {
 		values = append((*scratch)[:0], values...)
 		for row := range in.Nulls() {
@@ -81,7 +81,7 @@ func (s *numberStat) addUnlessNaN(in *column.Column, scratch *[]float64) bool {
 }
 
 // sumInLanes keeps four sums, so that an addition need not wait for the one before it.
-func sumInLanes[T column.Number](values []T) float64 {
+func sumInLanes[T colbuf.Number](values []T) float64 {
 	var a, b, c, d T
 	whole := len(values) &^ 3
 	for i := 0; i < whole; i += 4 {
@@ -94,8 +94,8 @@ func sumInLanes[T column.Number](values []T) float64 {
 	return float64((a + b) + (c + d))
 }
 
-func appendUsableNumbers(dst []float64, in *column.Column, missing float64) []float64 {
-	dst = append(dst, column.Values[float64](in)...)
+func appendUsableNumbers(dst []float64, in *colbuf.Column, missing float64) []float64 {
+	dst = append(dst, colbuf.Values[float64](in)...)
 	for row := range in.Nulls() {
 		dst[row] = missing
 	}

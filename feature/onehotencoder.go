@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -19,7 +19,7 @@ import (
 // An index outside them is invalid, and "keep" gives those one more category, "invalidValues".
 // [DropLast] then removes the last category's slot. The fit refuses a fraction and ignores null;
 // afterwards a fraction is cut off, and null gives null.
-var OneHotEncoder = registry.Register("OneHotEncoder", pipeline.NewEstimator(learnOneHotEncoder, oneHotEncoderModel,
+var OneHotEncoder = stock.Register("OneHotEncoder", pipeline.NewEstimator(learnOneHotEncoder, oneHotEncoderModel,
 	oneOrManyColumns(handleInvalid("an index outside the categories", invalidError, invalidKeep), DropLast)...))
 
 // DropLast makes a [OneHotEncoder] leave out the last slot, which the others imply.
@@ -62,8 +62,8 @@ type categoryCounter struct {
 
 func (a *categoryCounter) Add(c *pipeline.Chunk) error {
 	for i, k := range a.scanned {
-		in, size := c.In[i], a.sizes[k]
-		for row, value := range column.Values[float64](in) {
+		in, size := colbuf.Of(c.In[i]), a.sizes[k]
+		for row, value := range colbuf.Values[float64](in) {
 			if in.IsNull(row) {
 				continue
 			}
@@ -148,8 +148,8 @@ type oneHot struct {
 
 func (e *oneHot) run(c *pipeline.Chunk) error {
 	for k, count := range e.categories {
-		in, out, size := c.In[k], c.Out[k], count+e.extraSlots
-		for row, value := range column.Values[float64](in) {
+		in, out, size := colbuf.Of(c.In[k]), colbuf.Of(c.Out[k]), count+e.extraSlots
+		for row, value := range colbuf.Values[float64](in) {
 			slot := count
 			switch {
 			case in.IsNull(row):

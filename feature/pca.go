@@ -3,12 +3,12 @@ package feature
 import (
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -18,7 +18,7 @@ var K = params.Required("k", "the number of principal components", params.Betwee
 // PCA projects a vector on the k eigenvectors of the fit's covariance matrix that have the greatest
 // eigenvalues. As in Spark, it does not centre the vector first. A component's sign is such that its
 // greatest weight is positive. It fits vectors of up to 4,096 slots, and refuses NaN and infinities.
-var PCA = registry.Register("PCA", pipeline.NewEstimator(learnPCA, pcaModel, oneColumn(K)...))
+var PCA = stock.Register("PCA", pipeline.NewEstimator(learnPCA, pcaModel, oneColumn(K)...))
 
 // PCAState is what a [PCA] learns.
 type PCAState struct {
@@ -28,7 +28,7 @@ type PCAState struct {
 	ExplainedVariance []float64 `json:"explainedVariance"`
 }
 
-func learnPCA(b *pipeline.Binder) (func() *vectorFit[*vecstat.Covariance, PCAState], error) {
+func learnPCA(b *pipeline.Binder) (func() *vectorFit[*stats.Covariance, PCAState], error) {
 	k := K.Get(b.Params())
 	checkK := func(size int) error {
 		if size > 0 && k > size {
@@ -36,8 +36,8 @@ func learnPCA(b *pipeline.Binder) (func() *vectorFit[*vecstat.Covariance, PCASta
 		}
 		return nil
 	}
-	empty := func() *vecstat.Covariance { return new(vecstat.Covariance) }
-	return fitVectors(empty, func(seen *vecstat.Covariance) (state PCAState, err error) {
+	empty := func() *stats.Covariance { return new(stats.Covariance) }
+	return fitVectors(empty, func(seen *stats.Covariance) (state PCAState, err error) {
 		if err = checkK(seen.Size()); err == nil {
 			state.PC, state.ExplainedVariance, err = seen.Principal(k)
 		}
@@ -59,25 +59,25 @@ func pcaModel(p params.Set, state PCAState) (pipeline.BindFunc, error) {
 	if err := checkSlotLists(state.PC...); err != nil {
 		return nil, err
 	}
-	m, err := affine.New(state.PC, make([]float64, k))
+	m, err := vecmath.NewAffine(state.PC, make([]float64, k))
 	if err != nil {
 		return nil, err
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return func(c *pipeline.Chunk) error {
 			projection := pipeline.Scratch[pcaProjection](c)
-			projection.Map = m
-			return mapVectors(c.Out[0], c.In[0], projection)
+			projection.Affine = m
+			return mapVectors(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), projection)
 		}, checkDeclaredSize(declarePCA(b), len(state.PC[0]))
 	}, nil
 }
 
 type pcaProjection struct {
-	*affine.Map
-	scratch affine.Scratch
+	*vecmath.Affine
+	scratch vecmath.Scratch
 }
 
-func (p *pcaProjection) dense(out *column.Column, values []float64, size int) error {
+func (p *pcaProjection) dense(out *colbuf.Column, values []float64, size int) error {
 	if size != p.Inputs() {
 		return errSlotCount(size, p.Inputs())
 	}
@@ -85,7 +85,7 @@ func (p *pcaProjection) dense(out *column.Column, values []float64, size int) er
 	return nil
 }
 
-func (p *pcaProjection) sparse(out *column.Column, v types.Vector) error {
+func (p *pcaProjection) sparse(out *colbuf.Column, v types.Vector) error {
 	if v.Size != p.Inputs() {
 		return errSlotCount(v.Size, p.Inputs())
 	}

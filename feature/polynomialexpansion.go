@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -21,7 +21,7 @@ var Degree = params.New("degree", "the most factors in a product", 2, params.Bet
 // PolynomialExpansion gives every product of up to degree slots of a vector, ordered by the power of
 // the last slot, then of the one before it, and so on: (x, y) gives x, x^2, y, x*y, y^2 at degree 2.
 // The result has C(size+degree, degree) - 1 slots, which are named like that.
-var PolynomialExpansion = registry.Register("PolynomialExpansion",
+var PolynomialExpansion = stock.Register("PolynomialExpansion",
 	pipeline.NewTransformer(bindPolynomialExpansion, oneColumn(Degree)...))
 
 func bindPolynomialExpansion(b *pipeline.Binder) (pipeline.Kernel, error) {
@@ -40,7 +40,7 @@ func bindPolynomialExpansion(b *pipeline.Binder) (pipeline.Kernel, error) {
 
 type expansion struct{ degree int }
 
-func (e *expansion) dense(out *column.Column, values []float64, size int) error {
+func (e *expansion) dense(out *colbuf.Column, values []float64, size int) error {
 	expanded, err := expandedSize(size, size, e.degree)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (e *expansion) dense(out *column.Column, values []float64, size int) error 
 	return nil
 }
 
-func (e *expansion) sparse(out *column.Column, v types.Vector) error {
+func (e *expansion) sparse(out *colbuf.Column, v types.Vector) error {
 	size, err := expandedSize(v.Size, len(v.Values), e.degree)
 	if err != nil {
 		return err

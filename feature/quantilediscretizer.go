@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/quantile"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // The params of [QuantileDiscretizer], beside [RelativeError] and [HandleInvalid].
@@ -22,7 +22,7 @@ var bucketCount = params.Between(2, 1_000_000)
 // QuantileDiscretizer learns a [Bucketizer] whose buckets hold about as many rows each. Its splits are
 // -Infinity, the quantiles i/numBuckets and Infinity. Equal splits become one, so there may be fewer
 // buckets, but a constant column still gives two. The fit ignores null and NaN.
-var QuantileDiscretizer = registry.Register("QuantileDiscretizer",
+var QuantileDiscretizer = stock.Register("QuantileDiscretizer",
 	pipeline.NewEstimator(learnQuantileDiscretizer, quantileDiscretizerModel,
 		oneOrManyColumns(NumBuckets, NumBucketsArray, RelativeError, bucketInvalid)...))
 
@@ -58,12 +58,12 @@ func learnQuantileDiscretizer(b *pipeline.Binder) (func() *numberFit[QuantileDis
 	return fit.maker(len(inputs), RelativeError.Get(b.Params())), declareBuckets(b, func(int) []string { return nil })
 }
 
-func quantileSplits(sketch *quantile.Sketch, buckets int) []float64 {
+func quantileSplits(sketch *stats.Sketch, buckets int) []float64 {
 	probabilities := make([]float64, buckets+1)
 	for i := range probabilities {
 		probabilities[i] = float64(i) / float64(buckets)
 	}
-	splits := sketch.Quantiles(quantile.At(probabilities...))
+	splits := sketch.Quantiles(stats.QuantilesAt(probabilities...))
 	splits[0], splits[buckets] = math.Inf(-1), math.Inf(1)
 	return slices.Compact(splits)
 }

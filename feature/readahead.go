@@ -3,7 +3,7 @@ package feature
 import (
 	"math"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -12,7 +12,7 @@ import (
 const aheadColumns, aheadRows = 8, 512
 
 // readAhead is for the kernel to call before it takes columns[k].
-func readAhead(columns []*column.Column, k int) {
+func readAhead(columns []*colbuf.Column, k int) {
 	if k%aheadColumns == 0 && len(columns)-k >= aheadColumns {
 		touch(columns[k:])
 	}
@@ -21,14 +21,14 @@ func readAhead(columns []*column.Column, k int) {
 // touch reads a value in each cache line of the first columns. Its result keeps those reads alive.
 //
 //go:noinline
-func touch(columns []*column.Column) (bits uint64) {
+func touch(columns []*colbuf.Column) (bits uint64) {
 	const lineValues = 8
 	var all [aheadColumns][]float64
 	for i, c := range columns[:aheadColumns] {
 		if c.Len() <= lineValues || c.Len() > aheadRows || c.Type().Kind() != types.KindDouble {
 			return 0
 		}
-		all[i] = column.Values[float64](c)
+		all[i] = colbuf.Values[float64](c)
 	}
 	for row := 0; row < len(all[0]); row += lineValues {
 		for i := range all {

@@ -5,12 +5,12 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/stagecraft/stagecraft/internal/javacase"
-	"github.com/stagecraft/stagecraft/internal/javaregex"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -29,7 +29,7 @@ var (
 // The pattern means what it does in Java 17: \w, \d and \s are ASCII unless it starts with (?U).
 // A few rare constructs, such as \X and a lookbehind with no greatest length, are refused at bind.
 // A search for one match that backtracks for more than 3 seconds is an error.
-var RegexTokenizer = registry.Register("RegexTokenizer", pipeline.NewTransformer(bindRegexTokenizer,
+var RegexTokenizer = stock.Register("RegexTokenizer", pipeline.NewTransformer(bindRegexTokenizer,
 	oneColumn(Pattern, Gaps, MinTokenLength, ToLowercase)...))
 
 func compilePattern(p params.Set) (*javaregex.Pattern, error) {
@@ -53,7 +53,7 @@ func bindRegexTokenizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 		tokens  [][]byte
 	}
 	return unary.NewScratch(types.Array(types.StringBytes), func(s *scratch, in string) (_ [][]byte, err error) {
-		text := textindex.Bytes(in)
+		text := colbuf.AsBytes(in)
 		if lower {
 			s.lowered = javacase.AppendLower(s.lowered[:0], text)
 			text = s.lowered

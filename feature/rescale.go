@@ -3,7 +3,7 @@ package feature
 import (
 	"math"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -66,7 +66,7 @@ func (r *rescaler) slot(i int, x float64) float64 {
 	return y + r.target.low
 }
 
-func (r *rescaler) dense(out *column.Column, values []float64, size int) error {
+func (r *rescaler) dense(out *colbuf.Column, values []float64, size int) error {
 	if size != len(r.scale) {
 		return errSlotCount(size, len(r.scale))
 	}
@@ -91,7 +91,7 @@ func (r *rescaler) dense(out *column.Column, values []float64, size int) error {
 }
 
 // sparse lays the results of v's stored values over those of zero.
-func (r *rescaler) sparse(out *column.Column, v types.Vector) error {
+func (r *rescaler) sparse(out *colbuf.Column, v types.Vector) error {
 	if v.Size != len(r.scale) {
 		return errSlotCount(v.Size, len(r.scale))
 	}

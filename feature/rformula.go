@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,9 +16,9 @@ import (
 // it. It hides their intermediate columns, and names the slots of featuresCol after the data's own.
 // If the formula's label is there and labelCol is not, it copies it there as a double.
 // It cannot be fitted here.
-var RFormula = registry.Register("RFormula", scoreonly.New(rFormulaModel, slices.Concat(
-	[]params.Decl{FeaturesCol, LabelCol}, scoreonly.Training[bool]("forceIndexLabel"),
-	scoreonly.Training[string]("formula", "handleInvalid", "stringIndexerOrderType"))...))
+var RFormula = stock.Register("RFormula", stock.ScoreOnly(rFormulaModel, slices.Concat(
+	[]params.Decl{FeaturesCol, LabelCol}, stock.Training[bool]("forceIndexLabel"),
+	stock.Training[string]("formula", "handleInvalid", "stringIndexerOrderType"))...))
 
 // RFormulaState is what an [RFormula] has learned.
 type RFormulaState struct {
@@ -62,20 +61,20 @@ func rFormulaModel(p params.Set, state RFormulaState) (pipeline.BindFunc, error)
 }
 
 func copyFormulaColumns(c *pipeline.Chunk) error {
-	for k, in := range c.In {
+	for k, in := range colbuf.All(c.In) {
 		if in.Type().Kind() != types.KindBool {
-			if err := c.Out[k].AppendRows(in, 0, c.Len); err != nil {
+			if err := colbuf.Of(c.Out[k]).AppendRows(in, 0, c.Len); err != nil {
 				return err
 			}
 			continue
 		}
-		labels := column.Grow[float64](c.Out[k], c.Len)
+		labels := colbuf.Grow[float64](colbuf.Of(c.Out[k]), c.Len)
 		for row, value := range in.Bools() {
 			if labels[row] = 0; value {
 				labels[row] = 1
 			}
 		}
-		c.Out[k].CopyNulls(in)
+		colbuf.Of(c.Out[k]).CopyNulls(in)
 	}
 	return nil
 }

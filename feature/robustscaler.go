@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/internal/quantile"
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // The params of [RobustScaler], beside [RelativeError].
@@ -24,7 +23,7 @@ var innerQuantile = params.Rule[float64]{Text: "above 0 and below 1", Allows: fu
 // RobustScaler turns each slot of a vector into (x - median) / range, or either half of that. The
 // range lies between the lower and upper quantiles, and where it is 0 the result is 0. NaN is ignored
 // by the fit, and stays NaN. A slot of nothing but NaN counts as all zero.
-var RobustScaler = registry.Register("RobustScaler", pipeline.NewEstimator(learnRobustScaler, robustScalerModel,
+var RobustScaler = stock.Register("RobustScaler", pipeline.NewEstimator(learnRobustScaler, robustScalerModel,
 	oneColumn(Lower, Upper, WithCentering, WithScaling, RelativeError)...))
 
 // RobustScalerState is what a [RobustScaler] learns of each slot.
@@ -33,15 +32,15 @@ type RobustScalerState struct {
 	Range  []float64 `json:"range"`
 }
 
-func learnRobustScaler(b *pipeline.Binder) (func() *vectorFit[*vecstat.Summary[vecstat.Ranks], RobustScalerState], error) {
+func learnRobustScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Ranks], RobustScalerState], error) {
 	lower, upper, relativeError := Lower.Get(b.Params()), Upper.Get(b.Params()), RelativeError.Get(b.Params())
 	if lower >= upper {
 		return nil, fmt.Errorf("%w: lower is %v and upper is %v; want lower below upper", params.ErrInvalid, lower, upper)
 	}
-	empty := func() *vecstat.Summary[vecstat.Ranks] { return vecstat.NewRanks(relativeError) }
-	return fitVectors(empty, func(seen *vecstat.Summary[vecstat.Ranks]) (RobustScalerState, error) {
+	empty := func() *stats.Summary[stats.Ranks] { return stats.NewRanks(relativeError) }
+	return fitVectors(empty, func(seen *stats.Summary[stats.Ranks]) (RobustScalerState, error) {
 		state := RobustScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
-		query, usable := quantile.At(lower, 0.5, upper), false
+		query, usable := stats.QuantilesAt(lower, 0.5, upper), false
 		for i, slot := range seen.Slots() {
 			if slot.Count() > 0 {
 				found := slot.Quantiles(query)

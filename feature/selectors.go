@@ -3,24 +3,23 @@ package feature
 import (
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
-	"github.com/stagecraft/stagecraft/internal/slots"
+	"github.com/stagecraft/stagecraft/feature/internal/slots"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // ChiSqSelector keeps the slots of featuresCol, with their attributes, that a chi-squared test
 // chose in Spark. It cannot be fitted here.
-var ChiSqSelector = registry.Register("ChiSqSelector", scoreonly.New(selectorModel, slices.Concat(
-	selectorParams, scoreonly.Training[string]("selectorType"), scoreonly.Training[int64]("numTopFeatures"),
-	scoreonly.Training[float64]("percentile", "fpr", "fdr", "fwe"))...))
+var ChiSqSelector = stock.Register("ChiSqSelector", stock.ScoreOnly(selectorModel, slices.Concat(
+	selectorParams, stock.Training[string]("selectorType"), stock.Training[int64]("numTopFeatures"),
+	stock.Training[float64]("percentile", "fpr", "fdr", "fwe"))...))
 
 // UnivariateFeatureSelector keeps the slots of featuresCol, with their attributes, that a
 // statistical test chose in Spark. It cannot be fitted here.
-var UnivariateFeatureSelector = registry.Register("UnivariateFeatureSelector", scoreonly.New(selectorModel, slices.Concat(
-	selectorParams, scoreonly.Training[string]("featureType", "labelType", "selectionMode"),
-	scoreonly.Training[float64]("selectionThreshold"))...))
+var UnivariateFeatureSelector = stock.Register("UnivariateFeatureSelector", stock.ScoreOnly(selectorModel, slices.Concat(
+	selectorParams, stock.Training[string]("featureType", "labelType", "selectionMode"),
+	stock.Training[float64]("selectionThreshold"))...))
 
 var selectorParams = []params.Decl{FeaturesCol, LabelCol, params.OutputCol}
 

@@ -4,17 +4,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // Spark2OneHotEncoder is what Spark 2 called OneHotEncoder. Unlike [OneHotEncoder] it learns
 // nothing: its input must state its categories, as after a [StringIndexer], and an index past
 // them gives all zeros.
-var Spark2OneHotEncoder = registry.Register("Spark2OneHotEncoder",
+var Spark2OneHotEncoder = stock.Register("Spark2OneHotEncoder",
 	pipeline.NewTransformer(bindSpark2OneHotEncoder, oneColumn(DropLast)...))
 
 func bindSpark2OneHotEncoder(b *pipeline.Binder) (pipeline.Kernel, error) {
@@ -31,8 +31,8 @@ func bindSpark2OneHotEncoder(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return types.Attribute{Name: categoryName(from.Attribute.Labels, i), Level: types.Binary}
 	}})
 	return func(c *pipeline.Chunk) error {
-		in, out := c.In[0], c.Out[0]
-		for row, index := range column.Values[float64](in) {
+		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
+		for row, index := range colbuf.Values[float64](in) {
 			switch {
 			case in.IsNull(row):
 				out.AppendNull()

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // The params of [StandardScaler].
@@ -18,7 +18,7 @@ var (
 
 // StandardScaler turns each slot of a vector into (x - mean) / std, or either half of that. Std is
 // the sample standard deviation. A constant slot scales to 0, and one NaN in the fit spoils its slot.
-var StandardScaler = registry.Register("StandardScaler",
+var StandardScaler = stock.Register("StandardScaler",
 	pipeline.NewEstimator(learnStandardScaler, standardScalerModel, oneColumn(WithMean, WithStd)...))
 
 // StandardScalerState is what a [StandardScaler] learns of each slot.
@@ -27,8 +27,8 @@ type StandardScalerState struct {
 	Std  []float64 `json:"std"`
 }
 
-func learnStandardScaler(b *pipeline.Binder) (func() *vectorFit[*vecstat.Summary[vecstat.Moments], StandardScalerState], error) {
-	return fitVectors(vecstat.NewMoments, func(seen *vecstat.Summary[vecstat.Moments]) (StandardScalerState, error) {
+func learnStandardScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Moments], StandardScalerState], error) {
+	return fitVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (StandardScalerState, error) {
 		state := StandardScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.Mean[i], state.Std[i] = slot.Mean(), math.Sqrt(slot.Variance())

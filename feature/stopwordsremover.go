@@ -3,9 +3,10 @@ package feature
 import (
 	"strings"
 
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -19,7 +20,7 @@ var (
 // StopWordsRemover drops the tokens that are stop words, by default Spark's English ones. Unless
 // caseSensitive is set, it compares both in lower case. Other tokens keep their case, and null
 // tokens stay.
-var StopWordsRemover = registry.Register("StopWordsRemover", pipeline.NewTransformer(bindStopWordsRemover,
+var StopWordsRemover = stock.Register("StopWordsRemover", pipeline.NewTransformer(bindStopWordsRemover,
 	oneOrManyColumns(StopWords, CaseSensitive, Locale)...))
 
 // englishStopWords is Spark's list: the Snowball project's, as PostgreSQL ships it, with NLTK's additions.
@@ -48,9 +49,9 @@ func bindStopWordsRemover(b *pipeline.Binder) (pipeline.Kernel, error) {
 	filter := newStopWordFilter(p)
 	return func(c *pipeline.Chunk) error {
 		s := pipeline.Scratch[stopWordScratch](c)
-		for i, in := range c.In {
+		for i, in := range colbuf.All(c.In) {
 			for row := range c.Len {
-				filter.appendKept(s, c.Out[i], in, row)
+				filter.appendKept(s, colbuf.Of(c.Out[i]), in, row)
 			}
 		}
 		return nil

@@ -6,16 +6,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javacase"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/params"
 )
 
 // A stopWordFilter settles most tokens by their first bytes and without branching, as no processor
 // can predict where the next stop word comes. It looks up only the rest.
 type stopWordFilter struct {
-	words  textindex.Index
+	words  index.Texts
 	lower  func(dst, text []byte) []byte // nil if case matters
 	likely [1 << 14]uint8                // by print: 0 if no stop word has it, else a place in short
 	short  shortWords
@@ -56,7 +56,7 @@ func newStopWordFilter(p params.Set) *stopWordFilter {
 	}
 	f.likely[0] = noPlace
 	for _, word := range StopWords.Get(p) {
-		key := textindex.Bytes(word)
+		key := colbuf.AsBytes(word)
 		if f.lower != nil {
 			key = f.lower(nil, key)
 		}
@@ -87,7 +87,7 @@ func (f *stopWordFilter) has(s *stopWordScratch, token []byte) bool {
 
 var noShortWords shortWords
 
-func (f *stopWordFilter) appendKept(s *stopWordScratch, out, in *column.Column, row int) {
+func (f *stopWordFilter) appendKept(s *stopWordScratch, out, in *colbuf.Column, row int) {
 	if in.IsNull(row) {
 		out.AppendNull()
 		return

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/stagecraft/stagecraft/feature"
+	"github.com/stagecraft/stagecraft/feature/internal/javacase"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
-	"github.com/stagecraft/stagecraft/internal/javacase"
 	"github.com/stagecraft/stagecraft/params"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -23,7 +23,7 @@ import (
 //
 // Data that lacks one of its columns, such as the label, can still be transformed by selecting
 // columns that do not depend on it.
-var StringIndexer = registry.Register("StringIndexer", pipeline.NewEstimator(learnStringIndexer, stringIndexerModel,
+var StringIndexer = stock.Register("StringIndexer", pipeline.NewEstimator(learnStringIndexer, stringIndexerModel,
 	oneOrManyColumns(handleInvalid("a null or an unseen label", invalidError, invalidSkip, invalidKeep), StringOrderType)...))
 
 // StringOrderType is the order in which [StringIndexer] numbers labels.
@@ -101,10 +101,10 @@ func stringIndexerModel(p params.Set, state StringIndexerState) (pipeline.BindFu
 		return nil, err
 	}
 	invalid := HandleInvalid.Get(p)
-	indexes, fields := make([]*textindex.Index, len(inputs)), make([]types.Field, len(inputs))
+	indexes, fields := make([]*index.Texts, len(inputs)), make([]types.Field, len(inputs))
 	numbers := make([]func() *numberLabels, len(inputs))
 	for k, labels := range state.Labels {
-		index, distinct := textindex.Of(labels)
+		index, distinct := index.OfTexts(labels)
 		if !distinct {
 			return nil, fmt.Errorf("the labels of column %q are not distinct", inputs[k])
 		}
@@ -146,7 +146,7 @@ type labelIndexer struct {
 }
 
 type labelLookup struct {
-	index *textindex.Index
+	index *index.Texts
 	find  labelFinder // nil for strings
 }
 
@@ -157,8 +157,8 @@ var (
 
 func (x *labelIndexer) run(c *pipeline.Chunk) error {
 	for k := range x.columns {
-		indices := column.Grow[float64](c.Out[k], c.Len)
-		lookup, in, signs := &x.columns[k], c.In[k], 0
+		indices := colbuf.Grow[float64](colbuf.Of(c.Out[k]), c.Len)
+		lookup, in, signs := &x.columns[k], colbuf.Of(c.In[k]), 0
 		if len(indices) == 1 && lookup.find == nil {
 			number := lookup.index.Find(in.Bytes(0))
 			indices[0], signs = float64(number), number
@@ -175,7 +175,7 @@ func (x *labelIndexer) run(c *pipeline.Chunk) error {
 }
 
 // findAll sets the index of each row that is not null, or -1. Its result is negative if any is.
-func (l *labelLookup) findAll(indices []float64, in *column.Column, s *labelScratch) (signs int) {
+func (l *labelLookup) findAll(indices []float64, in *colbuf.Column, s *labelScratch) (signs int) {
 	s.numbers = slices.Grow(s.numbers[:0], len(indices))[:len(indices)]
 	if l.find == nil {
 		text, bounds := in.Texts()
@@ -200,7 +200,7 @@ type labelScratch struct {
 
 // settleInvalid keeps, drops or refuses each row whose input k is null or has no index.
 func (x *labelIndexer) settleInvalid(c *pipeline.Chunk, k int) error {
-	in, indices := c.In[k], column.Values[float64](c.Out[k])
+	in, indices := colbuf.Of(c.In[k]), colbuf.Values[float64](colbuf.Of(c.Out[k]))
 	for row, index := range indices {
 		switch {
 		case index >= 0 && !in.IsNull(row):

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javatext"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -31,7 +31,7 @@ type labelCounter struct {
 // labelCounts counts the labels of a column. Where keyedByBits, a key is a number's 8 bytes, so
 // that each distinct one is spelled once; otherwise it is the label.
 type labelCounts struct {
-	keys   textindex.Index
+	keys   index.Texts
 	counts []int64
 }
 
@@ -67,7 +67,7 @@ func (l *labelCounts) addAll(text []byte, bounds []int, counts []int64) {
 func (a *labelCounter) Add(c *pipeline.Chunk) error {
 	a.rows += int64(c.Len)
 	key := make([]byte, 0, 32)
-	for k, in := range c.In {
+	for k, in := range colbuf.All(c.In) {
 		counts, kind, hasNulls := &a.columns[k], a.kinds[k], in.HasNulls()
 		if kind == types.KindString && !hasNulls {
 			text, bounds := in.Texts()
@@ -80,11 +80,11 @@ func (a *labelCounter) Add(c *pipeline.Chunk) error {
 			case kind == types.KindString:
 				counts.add(in.Bytes(row), 1)
 			case kind == types.KindInt64:
-				counts.add(binary.LittleEndian.AppendUint64(key, uint64(column.Values[int64](in)[row])), 1)
+				counts.add(binary.LittleEndian.AppendUint64(key, uint64(colbuf.Values[int64](in)[row])), 1)
 			case !keyedByBits(kind):
-				counts.add(javatext.Append(key, in, row), 1)
+				counts.add(cell.AppendJava(key, in, row), 1)
 			default:
-				if value := column.Values[float64](in)[row]; !math.IsNaN(value) {
+				if value := colbuf.Values[float64](in)[row]; !math.IsNaN(value) {
 					counts.add(binary.LittleEndian.AppendUint64(key, math.Float64bits(value)), 1)
 				}
 			}
@@ -122,13 +122,13 @@ func (l *labelCounts) labels(kind types.Kind) []string {
 		if labels[number] = l.keys.Key(number); !keyedByBits(kind) {
 			continue
 		}
-		switch bits := binary.LittleEndian.Uint64(textindex.Bytes(labels[number])); kind {
+		switch bits := binary.LittleEndian.Uint64(colbuf.AsBytes(labels[number])); kind {
 		case types.KindInt64:
 			text = strconv.AppendInt(text[:0], int64(bits), 10)
 		case types.KindFloat:
-			text = javatext.AppendFloat(text[:0], math.Float64frombits(bits), 32)
+			text = cell.AppendJavaFloat(text[:0], math.Float64frombits(bits), 32)
 		default:
-			text = javatext.AppendFloat(text[:0], math.Float64frombits(bits), 64)
+			text = cell.AppendJavaFloat(text[:0], math.Float64frombits(bits), 64)
 		}
 		labels[number] = string(text)
 	}

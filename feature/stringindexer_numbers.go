@@ -6,19 +6,19 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/javatext"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // A labelFinder returns the index of the label of a row that is not null, or -1. It may use text.
-type labelFinder func(in *column.Column, row int, text *[]byte) int
+type labelFinder func(in *colbuf.Column, row int, text *[]byte) int
 
 // numberLabels finds the labels that spell numbers by their value, because the text of a number
 // depends on its type, and data is not always served in the type that it was fitted on.
 type numberLabels struct {
-	byText *textindex.Index
+	byText *index.Texts
 	// These hold an index plus one, or 0 for a value with several labels, which only text tells apart.
 	wholes map[int64]int32
 	others map[uint64]int32 // by bits
@@ -26,11 +26,11 @@ type numberLabels struct {
 	largest uint64 // of the magnitudes of the labels that are written as integers
 }
 
-func newNumberLabels(byText *textindex.Index) *numberLabels {
+func newNumberLabels(byText *index.Texts) *numberLabels {
 	n := &numberLabels{byText: byText, wholes: map[int64]int32{}, others: map[uint64]int32{}}
 	var text []byte
 	for index := range byText.Len() {
-		label := string(withoutTrailingZeros(textindex.Bytes(byText.Key(index))))
+		label := string(withoutTrailingZeros(colbuf.AsBytes(byText.Key(index))))
 		if whole, err := strconv.ParseInt(label, 10, 64); err == nil {
 			claimNumber(n.wholes, whole, index)
 			if label == byText.Key(index) {
@@ -44,7 +44,7 @@ func newNumberLabels(byText *textindex.Index) *numberLabels {
 			claimNumber(n.others, math.Float64bits(value), index)
 			// The label of a float, such as 0.1, also stands for that float widened, 0.10000000149011612.
 			if narrow := float64(float32(value)); narrow != value && narrow != math.Trunc(narrow) {
-				if text = javatext.AppendFloat(text[:0], narrow, 32); string(text) == label {
+				if text = cell.AppendJavaFloat(text[:0], narrow, 32); string(text) == label {
 					claimNumber(n.others, math.Float64bits(narrow), index)
 				}
 			}
@@ -95,8 +95,8 @@ func (n *numberLabels) byValue(value float64) int {
 	return int(n.others[math.Float64bits(value)]) - 1
 }
 
-func (n *numberLabels) findInt64(in *column.Column, row int, text *[]byte) int {
-	value := column.Values[int64](in)[row]
+func (n *numberLabels) findInt64(in *colbuf.Column, row int, text *[]byte) int {
+	value := colbuf.Values[int64](in)[row]
 	if index := n.wholes[value]; index > 0 {
 		return int(index) - 1
 	}
@@ -105,19 +105,19 @@ func (n *numberLabels) findInt64(in *column.Column, row int, text *[]byte) int {
 }
 
 func (n *numberLabels) floatFinder(bits int) labelFinder {
-	return func(in *column.Column, row int, text *[]byte) int {
-		value := column.Values[float64](in)[row]
+	return func(in *colbuf.Column, row int, text *[]byte) int {
+		value := colbuf.Values[float64](in)[row]
 		if index := n.byValue(value); index >= 0 {
 			return index
 		}
-		*text = javatext.AppendFloat((*text)[:0], value, bits)
+		*text = cell.AppendJavaFloat((*text)[:0], value, bits)
 		return n.byText.Find(*text)
 	}
 }
 
-func (n *numberLabels) findSpelled(in *column.Column, row int, text *[]byte) int {
+func (n *numberLabels) findSpelled(in *colbuf.Column, row int, text *[]byte) int {
 	const exactInDouble = 15 // digits
-	*text = javatext.Append((*text)[:0], in, row)
+	*text = cell.AppendJava((*text)[:0], in, row)
 	index := n.byText.Find(*text)
 	if index >= 0 || !in.Type().Kind().IsNumeric() {
 		return index

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/intindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -21,7 +21,7 @@ import (
 //
 // Null is a category. The fit ignores rows whose label is null or NaN. A category that it did not
 // see is invalid, and "keep" gives it the prior.
-var TargetEncoder = registry.Register("TargetEncoder", pipeline.NewEstimator(learnTargetEncoder, targetEncoderModel,
+var TargetEncoder = stock.Register("TargetEncoder", pipeline.NewEstimator(learnTargetEncoder, targetEncoderModel,
 	oneOrManyColumns(LabelCol, TargetType, Smoothing, handleInvalid("an unseen category", invalidError, invalidKeep))...))
 
 // The params of [TargetEncoder].
@@ -52,8 +52,8 @@ const (
 )
 
 // index checks s and returns the position of each category.
-func (s TargetStats) index() (*intindex.Index, error) {
-	index, distinct := intindex.Of(s.Categories)
+func (s TargetStats) index() (*index.Ints, error) {
+	index, distinct := index.OfInts(s.Categories)
 	switch {
 	case len(s.Counts) != len(s.Categories) || len(s.Stats) != len(s.Categories):
 		return nil, errors.New("its categories, counts and stats differ in length")
@@ -98,7 +98,7 @@ func targetEncoderModel(p params.Set, state TargetEncoderState) (pipeline.BindFu
 		}
 		return func(c *pipeline.Chunk) error {
 			for k := range encodings {
-				if !encodings[k].encode(c.Out[k], c.In[k], keep) {
+				if !encodings[k].encode(colbuf.Of(c.Out[k]), colbuf.Of(c.In[k]), keep) {
 					return c.Blame(k, errors.New(`the fit did not see this category; set handleInvalid to "keep" to give it the prior`))
 				}
 			}
@@ -108,7 +108,7 @@ func targetEncoderModel(p params.Set, state TargetEncoderState) (pipeline.BindFu
 }
 
 type targetEncoding struct {
-	index *intindex.Index
+	index *index.Ints
 	codes []float64
 	prior float64
 }
@@ -135,9 +135,9 @@ func newTargetEncoding(stats TargetStats, binary bool, smoothing float64) (targe
 }
 
 // encode reports false if it meets an unseen category that it may not keep.
-func (e *targetEncoding) encode(out, in *column.Column, keep bool) bool {
-	codes := column.Grow[float64](out, in.Len())
-	for row, value := range column.Values[float64](in) {
+func (e *targetEncoding) encode(out, in *colbuf.Column, keep bool) bool {
+	codes := colbuf.Grow[float64](out, in.Len())
+	for row, value := range colbuf.Values[float64](in) {
 		i := -1
 		if in.IsNull(row) {
 			i = e.index.Find(nullCategory)

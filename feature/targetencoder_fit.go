@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/intindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
@@ -19,7 +19,7 @@ type targetTotals struct {
 }
 
 type categoryTotals struct {
-	index  intindex.Index
+	index  index.Ints
 	counts []int64
 	sums   []float64
 }
@@ -34,11 +34,11 @@ func (t *categoryTotals) add(category int, count int64, sum float64) {
 }
 
 func (a *targetTotals) Add(c *pipeline.Chunk) error {
-	target := c.In[len(a.columns)]
-	labels := column.Values[float64](target)
+	target := colbuf.Of(c.In[len(a.columns)])
+	labels := colbuf.Values[float64](target)
 	for k := range a.columns {
-		in, totals := c.In[k], &a.columns[k]
-		for row, value := range column.Values[float64](in) {
+		in, totals := colbuf.Of(c.In[k]), &a.columns[k]
+		for row, value := range colbuf.Values[float64](in) {
 			switch label := labels[row]; {
 			case math.IsNaN(label) || target.IsNull(row):
 			case a.binary && label*(1-label) != 0:

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -23,9 +23,9 @@ var tokensType = types.Array(types.String)
 // eachNonNullRow returns the kernel that passes on the nulls of its one input, and has appendRow
 // append every other row. It is for the stages that spend so little on a token that making a Go
 // value of it, as package unary does, would be a large part of their time.
-func eachNonNullRow[S any](appendRow func(scratch *S, out, in *column.Column, row int)) pipeline.Kernel {
+func eachNonNullRow[S any](appendRow func(scratch *S, out, in *colbuf.Column, row int)) pipeline.Kernel {
 	return func(c *pipeline.Chunk) error {
-		scratch, out, in := pipeline.Scratch[S](c), c.Out[0], c.In[0]
+		scratch, out, in := pipeline.Scratch[S](c), colbuf.Of(c.Out[0]), colbuf.Of(c.In[0])
 		for row := range c.Len {
 			if in.IsNull(row) {
 				out.AppendNull()
@@ -39,7 +39,7 @@ func eachNonNullRow[S any](appendRow func(scratch *S, out, in *column.Column, ro
 
 // knownTerms returns, in the memory of buffer, the numbers of the tokens from start to below end
 // that are in vocabulary.
-func knownTerms(buffer []int32, vocabulary *textindex.Index, tokens *column.Column, start, end int) []int32 {
+func knownTerms(buffer []int32, vocabulary *index.Texts, tokens *colbuf.Column, start, end int) []int32 {
 	numbers, known := slices.Grow(buffer[:0], end-start)[:end-start], 0
 	text, bounds := tokens.Texts()
 	vocabulary.FindAll(numbers, text, bounds[start:])
@@ -57,7 +57,7 @@ type termCounter struct {
 }
 
 // appendVector appends the counts of t.slots that reach least, or 1 for each if binary.
-func (t *termCounter) appendVector(out *column.Column, size int, least float64, binary bool) {
+func (t *termCounter) appendVector(out *colbuf.Column, size int, least float64, binary bool) {
 	slots := t.sort(size)
 	t.counts = slices.Grow(t.counts[:0], len(slots))
 	counts, last, previous, first := t.counts[:len(slots)], -1, int32(-1), 0

@@ -1,11 +1,11 @@
 package feature
 
 import (
-	"github.com/stagecraft/stagecraft/internal/slots"
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/feature/internal/slots"
+	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,7 +17,7 @@ var (
 
 // VarianceThresholdSelector keeps the slots of featuresCol, with their attributes, whose sample variance
 // in the fit is above varianceThreshold. By default it removes the constant ones, and those with a NaN.
-var VarianceThresholdSelector = registry.Register("VarianceThresholdSelector",
+var VarianceThresholdSelector = stock.Register("VarianceThresholdSelector",
 	pipeline.NewEstimator(learnVarianceThreshold, varianceThresholdModel, FeaturesCol, params.OutputCol, VarianceThreshold))
 
 // VarianceThresholdSelectorState is what a [VarianceThresholdSelector] learns.
@@ -27,11 +27,11 @@ type VarianceThresholdSelectorState struct {
 	NumFeatures int `json:"numFeatures,omitzero"`
 }
 
-func learnVarianceThreshold(b *pipeline.Binder) (func() *vectorFit[*vecstat.Summary[vecstat.Moments], VarianceThresholdSelectorState], error) {
+func learnVarianceThreshold(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Moments], VarianceThresholdSelectorState], error) {
 	b.Input(FeaturesCol.Get(b.Params()), types.VectorType)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType})
 	threshold := VarianceThreshold.Get(b.Params())
-	return fitVectors(vecstat.NewMoments, func(seen *vecstat.Summary[vecstat.Moments]) (VarianceThresholdSelectorState, error) {
+	return fitVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (VarianceThresholdSelectorState, error) {
 		state := VarianceThresholdSelectorState{NumFeatures: seen.Size()}
 		for i, slot := range seen.Slots() {
 			if slot.Variance() > threshold {

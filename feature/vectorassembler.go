@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -21,7 +21,7 @@ import (
 //
 // A null is invalid, and so is a NaN that is not inside a vector. "keep" fills their slots with
 // NaN, and needs the size of every input vector.
-var VectorAssembler = registry.Register("VectorAssembler", pipeline.NewTransformer(bindVectorAssembler,
+var VectorAssembler = stock.Register("VectorAssembler", pipeline.NewTransformer(bindVectorAssembler,
 	params.InputCols, params.OutputCol, handleInvalid("a null, or a NaN outside a vector", invalidError, invalidSkip, invalidKeep)))
 
 func bindVectorAssembler(b *pipeline.Binder) (pipeline.Kernel, error) {
@@ -99,7 +99,7 @@ type assembler struct {
 func (a *assembler) run(c *pipeline.Chunk) error {
 	room := a.numbers * c.Len // the most entries that the chunk can give
 	for _, k := range a.vectors {
-		in, size := c.In[k], a.inputs[k].size
+		in, size := colbuf.Of(c.In[k]), a.inputs[k].size
 		if room += in.Entries(); in.HasNulls() && a.keep {
 			if size > maxDenseSize {
 				return c.Blame(k, fmt.Errorf("a null would become %d NaNs, and the limit is %d", size, maxDenseSize))
@@ -112,10 +112,10 @@ func (a *assembler) run(c *pipeline.Chunk) error {
 	if c.Len > 1 && a.byColumn(c, room) {
 		return nil
 	}
-	out := c.Out[0]
+	out := colbuf.Of(c.Out[0])
 	for row := range c.Len {
 		indices, values := out.EntryRoom(room)
-		stored, size, faulty := a.gather(c.In, row, indices, values)
+		stored, size, faulty := a.gather(colbuf.All(c.In), row, indices, values)
 		switch {
 		case faulty >= 0:
 			if err := a.reject(c, row, faulty); err != nil {
@@ -133,7 +133,7 @@ func (a *assembler) run(c *pipeline.Chunk) error {
 
 // gather writes the non-zero entries of a row. It stops at a faulty input, which is otherwise -1.
 // It makes no call, so that its values stay in registers.
-func (a *assembler) gather(columns []*column.Column, row int, indices []int32, values []float64) (stored, size, faulty int) {
+func (a *assembler) gather(columns []*colbuf.Column, row int, indices []int32, values []float64) (stored, size, faulty int) {
 	values = values[:len(indices)]
 	inputs := a.inputs[:len(columns)]
 	for k, in := range columns {
@@ -166,7 +166,7 @@ func (a *assembler) gather(columns []*column.Column, row int, indices []int32, v
 			var value float64
 			if input.kind == types.KindBool {
 				value = float64(oneIf(in.Bools()[row]))
-			} else if value = column.Values[float64](in)[row]; math.IsNaN(value) && !a.keep {
+			} else if value = colbuf.Values[float64](in)[row]; math.IsNaN(value) && !a.keep {
 				return 0, 0, k
 			}
 			indices[stored], values[stored] = int32(size), value
@@ -178,14 +178,14 @@ func (a *assembler) gather(columns []*column.Column, row int, indices []int32, v
 
 // reject drops a row whose input k is faulty, or says why it cannot.
 func (a *assembler) reject(c *pipeline.Chunk, row, k int) error {
-	if input, in := a.inputs[k], c.In[k]; input.kind == types.KindVector && !in.IsNull(row) {
+	if input, in := a.inputs[k], colbuf.Of(c.In[k]); input.kind == types.KindVector && !in.IsNull(row) {
 		return errDeclaredSize(in.Vector(row).Size, input.size)
 	}
 	if !a.skip {
 		return errAssembledGap
 	}
 	c.Drop(row)
-	c.Out[0].AppendNull()
+	colbuf.Of(c.Out[0]).AppendNull()
 	return nil
 }
 

@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tphakala/simd/f64"
-
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -20,9 +19,9 @@ type assemblyScratch struct {
 // byColumn assembles a chunk an input at a time, which is faster than a row at a time. It gives up,
 // with nothing written, at what needs a decision for one row, such as an invalid value.
 func (a *assembler) byColumn(c *pipeline.Chunk, room int) bool {
-	size, allDense, anyNull := a.numbers, true, slices.ContainsFunc(c.In, (*column.Column).HasNulls)
+	size, allDense, anyNull := a.numbers, true, slices.ContainsFunc(colbuf.All(c.In), (*colbuf.Column).HasNulls)
 	for _, k := range a.vectors {
-		_, width, isDense := c.In[k].Dense()
+		_, width, isDense := colbuf.Of(c.In[k]).Dense()
 		size, allDense = size+width, allDense && isDense && a.inputs[k].fits(width)
 	}
 	if allDense && size <= types.MaxVectorSize && (a.keep || !anyNull) {
@@ -33,20 +32,20 @@ func (a *assembler) byColumn(c *pipeline.Chunk, room int) bool {
 
 // interleave assembles numbers and dense vectors.
 func (a *assembler) interleave(c *pipeline.Chunk, size int) bool {
-	s, out := pipeline.Scratch[assemblyScratch](c), c.Out[0]
+	s, out := pipeline.Scratch[assemblyScratch](c), colbuf.Of(c.Out[0])
 	dense := out.GrowDense(c.Len, size)
 	for k, slot := 0, 0; k < len(c.In); {
-		if four := a.inputs[k:min(k+4, len(c.In))]; slices.Equal(four, fourDoubles) && !slices.ContainsFunc(c.In[k:k+4], (*column.Column).HasNulls) {
-			spreadFour(dense[slot:], size, c.In[k:])
+		if four := a.inputs[k:min(k+4, len(c.In))]; slices.Equal(four, fourDoubles) && !slices.ContainsFunc(colbuf.All(c.In)[k:k+4], (*colbuf.Column).HasNulls) {
+			spreadFour(dense[slot:], size, colbuf.All(c.In)[k:])
 			k, slot = k+4, slot+4
 			continue
 		}
-		values, width, _ := c.In[k].Dense()
+		values, width, _ := colbuf.Of(c.In[k]).Dense()
 		if a.inputs[k].kind != types.KindVector {
-			values, width = a.inputs[k].numbers(c.In[k], &s.values), 1
+			values, width = a.inputs[k].numbers(colbuf.Of(c.In[k]), &s.values), 1
 		}
 		spread(dense[slot:], size, values, width)
-		for row := range c.In[k].Nulls() {
+		for row := range colbuf.Of(c.In[k]).Nulls() {
 			dense[row*size+slot] = math.NaN()
 		}
 		k, slot = k+1, slot+width
@@ -84,9 +83,9 @@ func spread(dst []float64, step int, values []float64, width int) {
 }
 
 // spreadFour is spread for four columns of doubles at once, which visits dst a quarter as often.
-func spreadFour(dst []float64, step int, columns []*column.Column) {
-	p := column.Values[float64](columns[0])
-	q, r, s := column.Values[float64](columns[1])[:len(p)], column.Values[float64](columns[2])[:len(p)], column.Values[float64](columns[3])[:len(p)]
+func spreadFour(dst []float64, step int, columns []*colbuf.Column) {
+	p := colbuf.Values[float64](columns[0])
+	q, r, s := colbuf.Values[float64](columns[1])[:len(p)], colbuf.Values[float64](columns[2])[:len(p)], colbuf.Values[float64](columns[3])[:len(p)]
 	for row := range p {
 		to := (*[4]float64)(dst[row*step : row*step+4])
 		to[0], to[1], to[2], to[3] = p[row], q[row], r[row], s[row]
@@ -94,18 +93,18 @@ func spreadFour(dst []float64, step int, columns []*column.Column) {
 }
 
 // mayHoldNaN is true if a value is NaN, and else only if a sum of them reaches both infinities.
-func mayHoldNaN(values []float64) bool { return math.IsNaN(f64.Sum(values)) }
+func mayHoldNaN(values []float64) bool { return math.IsNaN(vecmath.Sum(values)) }
 
 // unsignZeros turns -0 into 0. It counts the zeros, but may stop at enough, and reports what
 // mayHoldNaN would.
 func unsignZeros(values []float64, enough int) (zeros int, maybeNaN bool) {
 	var sizes [256]float64
 	for some := range slices.Chunk(values, len(sizes)) {
-		f64.Abs(sizes[:], some)
-		if maybeNaN = maybeNaN || mayHoldNaN(some); !maybeNaN && f64.Min(sizes[:len(some)]) > 0 {
+		vecmath.Abs(sizes[:], some)
+		if maybeNaN = maybeNaN || mayHoldNaN(some); !maybeNaN && vecmath.Min(sizes[:len(some)]) > 0 {
 			continue
 		}
-		if f64.AddScalar(some, some, 0); zeros < enough {
+		if vecmath.AddScalar(some, some, 0); zeros < enough {
 			zeros += len(some) - countNonZeros(some)
 		}
 	}
@@ -131,25 +130,25 @@ func anySmallerSparse(rows []float64, size int) bool {
 // join assembles columns without nulls, whose vectors have one size and form each. It gives each
 // row a place for all its entries, and fills those places an input at a time.
 func (a *assembler) join(c *pipeline.Chunk, room int) bool {
-	s, out := pipeline.Scratch[assemblyScratch](c), c.Out[0]
+	s, out := pipeline.Scratch[assemblyScratch](c), colbuf.Of(c.Out[0])
 	s.starts = slices.Grow(s.starts[:0], c.Len+1)[:c.Len+1]
 	for row := range s.starts {
 		s.starts[row] = row * a.numbers
 	}
 	for _, k := range a.vectors {
-		_, size, ok := c.In[k].Dense()
+		_, size, ok := colbuf.Of(c.In[k]).Dense()
 		if !ok {
-			_, _, size, ok = c.In[k].Sparse()
+			_, _, size, ok = colbuf.Of(c.In[k]).Sparse()
 		}
 		if !ok || !a.inputs[k].fits(size) {
 			return false
 		}
-		addEnds(s.starts, c.In[k])
+		addEnds(s.starts, colbuf.Of(c.In[k]))
 	}
 	s.cursors = append(s.cursors[:0], s.starts[:c.Len]...)
 	indices, values := out.EntryRoom(room)
 	size := 0
-	for k, in := range c.In {
+	for k, in := range colbuf.All(c.In) {
 		if a.inputs[k].kind == types.KindVector {
 			size += scatterVectors(indices, values, s.cursors, int32(size), in)
 			continue
@@ -185,7 +184,7 @@ func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 }
 
 // addEnds adds to sums where each vector of in starts, and where the last ends.
-func addEnds(sums []int, in *column.Column) {
+func addEnds(sums []int, in *colbuf.Column) {
 	ends, _, _ := in.Vectors()
 	for row := range sums[:len(ends)] {
 		sums[row] += ends[row].Values
@@ -194,7 +193,7 @@ func addEnds(sums []int, in *column.Column) {
 
 // scatterVectors writes each row's non-zero entries at its cursor, with slots counted from first,
 // and moves the cursor on. It returns the vectors' size.
-func scatterVectors(indices []int32, values []float64, cursors []int, first int32, in *column.Column) int {
+func scatterVectors(indices []int32, values []float64, cursors []int, first int32, in *colbuf.Column) int {
 	ends, slots, entries := in.Vectors()
 	if len(slots) == len(entries) {
 		scatterSparse(indices, values, cursors, first, ends[1:], slots, entries)
@@ -212,7 +211,7 @@ func scatterDense(indices []int32, values []float64, cursors []int, first int32,
 	}
 }
 
-func scatterSparse(indices []int32, values []float64, cursors []int, first int32, ends []column.VectorEnd, slots []int32, entries []float64) {
+func scatterSparse(indices []int32, values []float64, cursors []int, first int32, ends []colbuf.VectorEnd, slots []int32, entries []float64) {
 	values, ends, slots = values[:len(indices)], ends[:len(cursors)], slots[:len(entries)]
 	i := 0
 	for row, at := range cursors {

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/vecstat"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // maxDenseSize is the most values that a numeric stage stores in one vector, or learns of one.
-const maxDenseSize = vecstat.MaxSize
+const maxDenseSize = stats.MaxSize
 
 // checkDenseSize refuses to fill in every slot of a vector that only its sparse form keeps small.
 func checkDenseSize(size int) error {
@@ -29,7 +29,7 @@ func checkDenseSize(size int) error {
 type vectorSummary[V any] interface {
 	Rows() int64
 	Size() int
-	Add(*column.Column) error
+	Add(*colbuf.Column) error
 	Merge(V) error
 	encoding.BinaryMarshaler
 	encoding.BinaryUnmarshaler
@@ -46,7 +46,7 @@ func fitVectors[V vectorSummary[V], S any](empty func() V, learn func(V) (S, err
 	return func() *vectorFit[V, S] { return &vectorFit[V, S]{empty(), learn} }
 }
 
-func (f *vectorFit[V, S]) Add(c *pipeline.Chunk) error        { return f.summary.Add(c.In[0]) }
+func (f *vectorFit[V, S]) Add(c *pipeline.Chunk) error        { return f.summary.Add(colbuf.Of(c.In[0])) }
 func (f *vectorFit[V, S]) Merge(other *vectorFit[V, S]) error { return f.summary.Merge(other.summary) }
 func (f *vectorFit[V, S]) MarshalBinary() ([]byte, error)     { return f.summary.MarshalBinary() }
 func (f *vectorFit[V, S]) UnmarshalBinary(data []byte) error  { return f.summary.UnmarshalBinary(data) }

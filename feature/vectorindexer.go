@@ -6,11 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/intindex"
-	"github.com/stagecraft/stagecraft/internal/javatext"
+	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -21,7 +22,7 @@ import (
 // In those slots a value that the fit did not see is invalid, and so is NaN, although it takes the
 // last index. "keep" gives them the slot's number of categories. As in Spark, the zeros that a
 // sparse vector does not store are never invalid. Vectors may have up to 16,777,216 slots.
-var VectorIndexer = registry.Register("VectorIndexer", pipeline.NewEstimator(learnVectorIndexer, vectorIndexerModel,
+var VectorIndexer = stock.Register("VectorIndexer", pipeline.NewEstimator(learnVectorIndexer, vectorIndexerModel,
 	oneColumn(MaxCategories, handleInvalid("an unseen value in a slot of categories", invalidError, invalidSkip, invalidKeep))...))
 
 // MaxCategories is the most distinct values that a [VectorIndexer] takes for categories.
@@ -39,7 +40,7 @@ func vectorIndexerModel(p params.Set, state VectorIndexerState) (pipeline.BindFu
 	}
 	invalid := HandleInvalid.Get(p)
 	x := &slotIndexer{size: state.NumFeatures, keep: invalid == invalidKeep, skip: invalid == invalidSkip}
-	x.slots, _ = intindex.Of(slices.Sorted(maps.Keys(state.Categories))) // a map's keys are distinct
+	x.slots, _ = index.OfInts(slices.Sorted(maps.Keys(state.Categories))) // a map's keys are distinct
 	x.categories = make([]valueSet, len(state.Categories))
 	for i, slot := range x.slots.Keys() {
 		values := state.Categories[slot]
@@ -72,20 +73,20 @@ func indexedSlot(before types.Attribute, categories []float64) types.Attribute {
 		slot.Level = types.Binary
 	}
 	for i, value := range categories {
-		slot.Labels[i] = string(javatext.AppendFloat(nil, value, 64))
+		slot.Labels[i] = string(cell.AppendJavaFloat(nil, value, 64))
 	}
 	return slot
 }
 
 type slotIndexer struct {
 	size       int
-	slots      *intindex.Index // those that hold categories
-	categories []valueSet      // of each of those
+	slots      *index.Ints // those that hold categories
+	categories []valueSet  // of each of those
 	keep, skip bool
 }
 
 func (x *slotIndexer) run(c *pipeline.Chunk) error {
-	in, out := c.In[0], c.Out[0]
+	in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 	for row := range c.Len {
 		if in.IsNull(row) {
 			out.AppendNull()

@@ -6,7 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/intindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -30,7 +31,7 @@ type slotValues struct {
 
 	rows  int64
 	size  int
-	slots intindex.Index
+	slots index.Ints
 	seen  []slotSeen // for each of slots
 }
 
@@ -60,10 +61,10 @@ func (a *slotValues) addRows(rows int64, size int) error {
 
 func (a *slotValues) Add(c *pipeline.Chunk) error {
 	for row := range c.Len {
-		if c.In[0].IsNull(row) {
+		if colbuf.Of(c.In[0]).IsNull(row) {
 			continue
 		}
-		v := c.In[0].Vector(row)
+		v := colbuf.Of(c.In[0]).Vector(row)
 		if err := a.addRows(1, v.Size); err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 package feature
 
 import (
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -10,13 +10,13 @@ import (
 // Its methods append their results to out.
 type vectorMap interface {
 	// dense maps vectors of one size above 0, whose values follow one another.
-	dense(out *column.Column, values []float64, size int) error
+	dense(out *colbuf.Column, values []float64, size int) error
 	// sparse maps a sparse or empty vector.
-	sparse(out *column.Column, v types.Vector) error
+	sparse(out *colbuf.Column, v types.Vector) error
 }
 
 // mapVectors appends the result for each row of in. Null gives null.
-func mapVectors(out, in *column.Column, m vectorMap) (err error) {
+func mapVectors(out, in *colbuf.Column, m vectorMap) (err error) {
 	if values, size, ok := in.Dense(); ok {
 		return m.dense(out, values, size)
 	}
@@ -35,11 +35,11 @@ func mapVectors(out, in *column.Column, m vectorMap) (err error) {
 
 // vectorMapKernel is mapVectors for a stage of one column.
 func vectorMapKernel(m vectorMap) pipeline.Kernel {
-	return func(c *pipeline.Chunk) error { return mapVectors(c.Out[0], c.In[0], m) }
+	return func(c *pipeline.Chunk) error { return mapVectors(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), m) }
 }
 
 // growDenseCopy appends v in dense form, and returns those values.
-func growDenseCopy(out *column.Column, v types.Vector) ([]float64, error) {
+func growDenseCopy(out *colbuf.Column, v types.Vector) ([]float64, error) {
 	if err := checkDenseSize(v.Size); err != nil {
 		return nil, err
 	}

@@ -3,16 +3,17 @@ package feature
 import (
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // VectorSizeHint states the [Size] of the vectors in a column, which it replaces, for the stages
 // that need it before they read a row. A null or a vector of another size is invalid. With
 // "optimistic" no row is checked here, and a later stage that relies on the size refuses a wrong one.
-var VectorSizeHint = registry.Register("VectorSizeHint", pipeline.NewTransformer(bindVectorSizeHint,
+var VectorSizeHint = stock.Register("VectorSizeHint", pipeline.NewTransformer(bindVectorSizeHint,
 	params.InputCol, Size, handleInvalid("a null, or a vector of another size", invalidError, invalidSkip, invalidOptimistic)))
 
 // Size is the size that a [VectorSizeHint] states.
@@ -34,7 +35,7 @@ func bindVectorSizeHint(b *pipeline.Binder) (pipeline.Kernel, error) {
 		b.MayDrop()
 	}
 	return func(c *pipeline.Chunk) error {
-		in := c.In[0]
+		in := colbuf.Of(c.In[0])
 		for row := 0; invalid != invalidOptimistic && row < c.Len; row++ {
 			switch got := in.Vector(row).Size; {
 			case got == size && !in.IsNull(row):
@@ -46,6 +47,6 @@ func bindVectorSizeHint(b *pipeline.Binder) (pipeline.Kernel, error) {
 				return fmt.Errorf(`the vector has size %d, want %d; set handleInvalid to "skip" to drop such rows`, got, size)
 			}
 		}
-		return c.Out[0].AppendRows(in, 0, c.Len)
+		return colbuf.Of(c.Out[0]).AppendRows(in, 0, c.Len)
 	}, nil
 }

@@ -3,18 +3,18 @@ package feature
 import (
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/feature/internal/slots"
 	"github.com/stagecraft/stagecraft/internal/names"
-	"github.com/stagecraft/stagecraft/internal/slots"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // VectorSlicer copies some slots of a vector, with their attributes: those of [Indices] and then
 // those of [Names], each in the order given. No slot may be selected twice. Of several slots with
 // one name, the last is taken. A sparse vector stays sparse, and null gives null.
-var VectorSlicer = registry.Register("VectorSlicer", pipeline.NewTransformer(bindVectorSlicer, oneColumn(Indices, Names)...))
+var VectorSlicer = stock.Register("VectorSlicer", pipeline.NewTransformer(bindVectorSlicer, oneColumn(Indices, Names)...))
 
 // The slots that a [VectorSlicer] selects.
 var (

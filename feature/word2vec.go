@@ -5,21 +5,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
-	"github.com/stagecraft/stagecraft/internal/textindex"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/index"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // Word2Vec gives the mean of the vectors that Spark learned for a document's words. An unknown or
 // null word counts as a zero vector, and so does an empty document. It cannot be fitted here.
-var Word2Vec = registry.Register("Word2Vec", scoreonly.New(word2VecModel, slices.Concat(
-	oneColumn(), scoreonly.Training[float64]("stepSize"),
-	scoreonly.Training[int64]("vectorSize", "windowSize", "minCount", "maxSentenceLength", "numPartitions", "maxIter", "seed"))...))
+var Word2Vec = stock.Register("Word2Vec", stock.ScoreOnly(word2VecModel, slices.Concat(
+	oneColumn(), stock.Training[float64]("stepSize"),
+	stock.Training[int64]("vectorSize", "windowSize", "minCount", "maxSentenceLength", "numPartitions", "maxIter", "seed"))...))
 
 // Word2VecState is what a [Word2Vec] has learned.
 type Word2VecState struct {
@@ -28,15 +27,15 @@ type Word2VecState struct {
 }
 
 func word2VecModel(p params.Set, state Word2VecState) (pipeline.BindFunc, error) {
-	size, err := affine.Width(state.Vectors)
+	size, err := vecmath.Width(state.Vectors)
 	if err != nil {
 		return nil, fmt.Errorf("vectors: %w", err)
 	}
-	index, distinct := textindex.Of(state.Words)
+	index, distinct := index.OfTexts(state.Words)
 	if !distinct || len(state.Words) != len(state.Vectors) {
 		return nil, errors.New("the words must be distinct, and have one vector each")
 	}
-	kernel := eachNonNullRow(func(known *[]int32, out, in *column.Column, row int) {
+	kernel := eachNonNullRow(func(known *[]int32, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
 		if start == end {
 			out.EndVector(size)

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -68,32 +68,11 @@ func (f *Frame) add(batch Batch) {
 	}
 }
 
-// FromColumns returns the frame of columns, which have equal lengths and plain storage. It may
-// take over their memory, so they must be reset before they are written again.
-func FromColumns(schema *types.Schema, columns ...*column.Column) (*Frame, error) {
-	if len(columns) != schema.Len() {
-		return nil, fmt.Errorf("there are %d columns, but their schema has %d", len(columns), schema.Len())
-	}
-	for i, c := range columns {
-		if c.Len() != columns[0].Len() {
-			return nil, fmt.Errorf("column %q has %d rows, but %q has %d",
-				schema.Field(i).Name, c.Len(), schema.Field(0).Name, columns[0].Len())
-		}
-	}
-	var batches []Batch
-	for start := 0; len(columns) > 0 && start < columns[0].Len(); {
-		end := columns[0].Len()
-		for i, c := range columns {
-			var err error
-			if end, err = c.Fit(start, end); err != nil {
-				return nil, fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
-			}
-		}
-		batch := Batch{end - start, make([]arrow.Array, len(columns))}
-		for i, c := range columns {
-			batch.Columns[i] = c.Arrow(start, end)
-		}
-		batches, start = append(batches, batch), end
+// fromColumns returns the frame of columns, and may take over their memory.
+func fromColumns(schema *types.Schema, columns ...*colbuf.Column) (*Frame, error) {
+	batches, err := colbuf.Batches[Batch](schema, columns...)
+	if err != nil {
+		return nil, err
 	}
 	return FromBatches(schema, batches...)
 }

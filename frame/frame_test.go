@@ -14,9 +14,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -126,7 +126,7 @@ func TestMistakes(t *testing.T) {
 	check.Error(t, check.Err(frame.New(frame.Col("v", []types.Vector{{}, {Size: 2, Values: []float64{1}}}))), `column "v": row 2`)
 	check.Error(t, check.Err(frame.FromStructs([]int{1})), "must be a struct")
 	check.Error(t, check.Err(frame.Values[float64](df, "x")), `row 2: column "x"`, "use *float64")
-	check.Equal(t, errors.Is(check.Err(frame.Values[[]int](df, "l")), column.ErrNull), true)
+	check.Equal(t, errors.Is(check.Err(frame.Values[[]int](df, "l")), colbuf.ErrNull), true)
 	check.Error(t, check.Err(frame.Values[int](df, "x")), `column "x" has type double`)
 	check.Error(t, check.Err(df.Drop("y")), `no column "y"`)
 }

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // A Series is a named column of Go values, for [New].
 type Series struct {
 	field types.Field
-	fill  func() (*column.Column, error)
+	fill  func() (*colbuf.Column, error)
 }
 
 // Col returns a column of values, whose type is [types.Of] T. Nil pointers are nulls.
@@ -19,15 +19,15 @@ func Col[T any](name string, values []T) Series { return ColOf(name, types.Of[T]
 
 // ColOf is [Col] with a stated type, such as [types.Date].
 func ColOf[T any](name string, t types.Type[T], values []T) Series {
-	return Series{types.Field{Name: name, Type: t}, func() (*column.Column, error) { return fill(t, values) }}
+	return Series{types.Field{Name: name, Type: t}, func() (*colbuf.Column, error) { return fill(t, values) }}
 }
 
-func fill[T any](t types.Type[T], values []T) (*column.Column, error) {
-	codec, err := column.NewCodec[T](t)
+func fill[T any](t types.Type[T], values []T) (*colbuf.Column, error) {
+	codec, err := colbuf.NewCodec[T](t)
 	if err != nil {
 		return nil, err
 	}
-	c := column.New(t)
+	c := colbuf.New(t)
 	if err := codec.AppendAll(c, values); err != nil {
 		c.Reset()
 		for i := range values {
@@ -41,7 +41,7 @@ func fill[T any](t types.Type[T], values []T) (*column.Column, error) {
 
 // New returns a frame with a copy of the columns, which must have equal lengths.
 func New(series ...Series) (*Frame, error) {
-	fields, columns := make([]types.Field, len(series)), make([]*column.Column, len(series))
+	fields, columns := make([]types.Field, len(series)), make([]*colbuf.Column, len(series))
 	for i, s := range series {
 		fields[i] = s.field
 	}
@@ -54,7 +54,7 @@ func New(series ...Series) (*Frame, error) {
 			return nil, fmt.Errorf("column %q: %w", s.field.Name, err)
 		}
 	}
-	return FromColumns(schema, columns...)
+	return fromColumns(schema, columns...)
 }
 
 // FromStructs returns a frame with a copy of rows, and a column for each field of the struct T.
@@ -69,17 +69,17 @@ func FromStructs[T any](rows []T) (*Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]*column.Column, schema.Len())
+	columns := make([]*colbuf.Column, schema.Len())
 	for i := range columns {
 		columns[i] = all.Child(i)
 	}
-	return FromColumns(schema, columns...)
+	return fromColumns(schema, columns...)
 }
 
 // Values returns a copy of the named column, whose type must be or widen to [types.Of] T.
 // A null is an error unless T is a pointer.
 func Values[T any](f *Frame, name string) ([]T, error) {
-	return read[T](f, []types.Field{{Name: name, Type: types.Of[T]()}}, func(columns []*column.Column) *column.Column {
+	return read[T](f, []types.Field{{Name: name, Type: types.Of[T]()}}, func(columns []*colbuf.Column) *colbuf.Column {
 		return columns[0]
 	}, fmt.Sprintf("column %q: ", name))
 }
@@ -90,31 +90,31 @@ func Structs[T any](f *Frame) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := column.New(types.Of[T]())
-	return read[T](f, schema.Fields(), func(columns []*column.Column) *column.Column {
+	rows := colbuf.New(types.Of[T]())
+	return read[T](f, schema.Fields(), func(columns []*colbuf.Column) *colbuf.Column {
 		rows.Zip(columns)
 		return rows
 	}, "column ")
 }
 
 // read widens the wanted columns, and decodes a T from each row of what combine makes of them.
-func read[T any](f *Frame, wanted []types.Field, combine func([]*column.Column) *column.Column, label string) ([]T, error) {
+func read[T any](f *Frame, wanted []types.Field, combine func([]*colbuf.Column) *colbuf.Column, label string) ([]T, error) {
 	const chunkRows = 4096
-	codec, err := column.NewCodec[T](types.Of[T]())
+	codec, err := colbuf.NewCodec[T](types.Of[T]())
 	if err != nil {
 		return nil, err
 	}
 	positions := make([]int, len(wanted))
-	stored, widened := make([]*column.Column, len(wanted)), make([]*column.Column, len(wanted))
+	stored, widened := make([]*colbuf.Column, len(wanted)), make([]*colbuf.Column, len(wanted))
 	for i, want := range wanted {
 		if positions[i], err = f.schema.Index(want.Name); err != nil {
 			return nil, err
 		}
 		have := f.schema.Field(positions[i])
-		if !column.Widens(have.Type, want.Type) {
+		if !colbuf.Widens(have.Type, want.Type) {
 			return nil, fmt.Errorf("column %q has type %s, but %s wants %s", have.Name, have.Type, reflect.TypeFor[T](), want.Type)
 		}
-		stored[i], widened[i] = column.New(have.Type), column.New(want.Type)
+		stored[i], widened[i] = colbuf.New(have.Type), colbuf.New(want.Type)
 	}
 
 	values, row := make([]T, f.rows), 0

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/display"
 )
 
@@ -55,7 +55,7 @@ func (f *Frame) cells(k, width int) []string {
 	const maxBytesPerCell, maxWidth = 64, 1 << 24
 	width = min(width, maxWidth)
 	field := f.schema.Field(k)
-	cells, value := []string{display.Fit(field.Name, width)}, column.New(field.Type)
+	cells, value := []string{display.Fit(field.Name, width)}, colbuf.New(field.Type)
 	for _, batch := range f.batches {
 		for i := range batch.Len {
 			value.Reset()

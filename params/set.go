@@ -27,6 +27,9 @@ type Set struct {
 	decls  []Decl
 	values map[string]Setting // normalised or failed, defaults included
 	uid    func() string
+
+	unprobed     bool
+	unprobedKind string // the kind at the call of WithoutProbes
 }
 
 // NewSet returns a set of the declared params, each at its default. Of two with one name, the later wins.
@@ -75,6 +78,19 @@ func (s Set) WithKind(kind string) Set {
 func (s Set) WithUID(uid string) Set {
 	s.uid = func() string { return uid }
 	return s
+}
+
+// WithoutProbes returns s marked so that saving and loading do not call its stage on made-up
+// inputs. If s has a kind, the mark holds for that kind alone.
+func (s Set) WithoutProbes() Set {
+	s.unprobed, s.unprobedKind = true, s.kind
+	return s
+}
+
+// Probed reports whether saving and loading call the stage on made-up inputs.
+func (s Set) Probed() bool {
+	isUnderAnotherKey := s.unprobedKind != "" && s.unprobedKind != s.kind
+	return !s.unprobed || isUnderAnotherKey
 }
 
 // Kind returns the key that the stage is registered under, or "" if it is not registered.

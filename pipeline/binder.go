@@ -3,7 +3,7 @@ package pipeline
 import (
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -34,7 +34,8 @@ func (b *Binder) Has(name string) bool { return len(b.graph.scope.Matches(name))
 func (b *Binder) Field(name string) types.Field { return b.graph.slots[b.resolve(name, nil)].field }
 
 // Input makes the named column the next of [Chunk.In], widened to type as, and returns its field
-// from before widening. See [column.Widens] for what fits. A nil type takes the column as it is.
+// from before widening. Any number widens to a double, and a narrow integer to a wider one.
+// A nil type takes the column as it is.
 func (b *Binder) Input(name string, as types.DataType) types.Field {
 	if !b.Has(name) {
 		b.graph.unmet = append(b.graph.unmet, types.Field{Name: name, Type: as})
@@ -102,7 +103,7 @@ func (g *graph) widen(id int, to types.DataType, reader *step) (int, error) {
 		return id, to.Err()
 	case from.field.Type.Equal(to):
 		return id, nil
-	case !column.Widens(from.field.Type, to):
+	case !colbuf.Widens(from.field.Type, to):
 		return id, fmt.Errorf("%w: column %q is %s, want %s; convert it first", ErrType, from.field.Name, from.field.Type, to)
 	}
 	for _, widened := range from.widened {
@@ -116,7 +117,7 @@ func (g *graph) widen(id int, to types.DataType, reader *step) (int, error) {
 	from.widened = append(from.widened, widened)
 	g.steps = append(g.steps, &step{
 		position: reader.position, stage: reader.stage, status: from.status, inputs: []int{id}, outputs: []int{widened},
-		kernel: func(c *Chunk) error { return c.Out[0].AppendRows(c.In[0], 0, c.Len) },
+		kernel: func(c *Chunk) error { return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len) },
 	})
 	return widened, nil
 }

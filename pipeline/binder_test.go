@@ -5,6 +5,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -33,7 +34,7 @@ func TestTrainingOnlyColumnMayLackItsSource(t *testing.T) {
 		b.MayDrop()
 		return func(c *pipeline.Chunk) error {
 			c.Drop(0)
-			return c.Out[0].AppendRows(c.In[0], 0, c.Len)
+			return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len)
 		}, nil
 	})
 	model := pipeline.NewModel(double.WithInputCol("truth").WithOutputCol("between"), filtered,

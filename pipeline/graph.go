@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -201,7 +201,7 @@ func (g *graph) asFitted(name string) (types.Field, bool) {
 func (g *graph) restore(id int, reader *step) int {
 	now := &g.slots[id].field
 	then, ok := g.asFitted(now.Name)
-	if !ok || types.Plain(then.Type).Err() != nil || !column.Widens(now.Type, then.Type) {
+	if !ok || types.Plain(then.Type).Err() != nil || !colbuf.Widens(now.Type, then.Type) {
 		return id
 	}
 	if now.Size == 0 && now.Attribute.Level == "" {

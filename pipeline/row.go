@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // A RowFunc applies a model to one row at a time. It is safe for concurrent use.
 type RowFunc[In, Out any] struct {
-	in      *column.Codec[In]
-	out     *column.Codec[Out]
+	in      *colbuf.Codec[In]
+	out     *colbuf.Codec[Out]
 	workers sync.Pool
 }
 
@@ -20,7 +20,7 @@ type rowWorker[In, Out any] struct {
 	*worker
 	in            In
 	out           Out
-	input, output *column.Column
+	input, output *colbuf.Column
 }
 
 // NewRowFunc binds a model to two structs, whose fields name columns (see [types.Of]). In's are
@@ -54,15 +54,15 @@ func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
 
 	f := &RowFunc[In, Out]{}
 	inType, outType := types.StructOf(input.Fields()...), types.StructOf(output.Fields()...)
-	if f.in, err = column.NewCodec[In](inType); err != nil {
+	if f.in, err = colbuf.NewCodec[In](inType); err != nil {
 		return nil, err
 	}
-	if f.out, err = column.NewCodec[Out](outType); err != nil {
+	if f.out, err = colbuf.NewCodec[Out](outType); err != nil {
 		return nil, err
 	}
 	f.workers.New = func() any {
-		w := &rowWorker[In, Out]{input: column.New(inType), output: column.New(outType)}
-		inputs := make([]*column.Column, input.Len())
+		w := &rowWorker[In, Out]{input: colbuf.New(inType), output: colbuf.New(outType)}
+		inputs := make([]*colbuf.Column, input.Len())
 		for i := range inputs {
 			inputs[i] = w.input.Child(i)
 		}

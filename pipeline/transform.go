@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/parallel"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -139,7 +139,7 @@ func take(values arrow.Array, t types.DataType, base int, rows []int) (arrow.Arr
 		return array.NewDictionaryArray(values.DataType(), indices, array.MakeFromData(values.Data().Dictionary())), nil
 	}
 	if plain := types.Plain(t); plain.Err() == nil && arrow.TypeEqual(plain.Arrow(), t.Arrow()) {
-		taken := column.New(plain)
+		taken := colbuf.New(plain)
 		for start, end := range runs(rows) {
 			if err := taken.AppendArrow(values, base+start, base+end); err != nil {
 				return nil, err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -217,7 +218,7 @@ func TestChunksOfWideVectorsAreShort(t *testing.T) {
 		b.Output(types.Field{Name: "v", Type: types.VectorType, Size: size})
 		return func(c *pipeline.Chunk) error {
 			longest.Store(max(longest.Load(), int64(c.Len)))
-			c.Out[0].GrowDense(c.Len, size)
+			colbuf.Of(c.Out[0]).GrowDense(c.Len, size)
 			return nil
 		}, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/display"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -15,10 +16,10 @@ import (
 // A worker passes one chunk at a time through a program, on buffers of its own.
 type worker struct {
 	program *program
-	columns []*column.Column // by slot
-	spares  []*column.Column // by slot, for removing dropped rows
+	columns []*colbuf.Column // by slot
+	spares  []*colbuf.Column // by slot, for removing dropped rows
 	calls   []call           // by step
-	outputs *column.Column   // a struct of what all steps write, to reset that at once
+	outputs *colbuf.Column   // a struct of what all steps write, to reset that at once
 
 	rows    int
 	kept    []int // which of the chunk's rows are left; nil if all are
@@ -31,28 +32,29 @@ type call struct {
 }
 
 // newWorker returns a worker for p. Its first slots are the given columns, if any.
-func newWorker(p *program, inputs []*column.Column) *worker {
-	w := &worker{program: p, columns: make([]*column.Column, len(p.slots)), calls: make([]call, len(p.needed))}
+func newWorker(p *program, inputs []*colbuf.Column) *worker {
+	w := &worker{program: p, columns: make([]*colbuf.Column, len(p.slots)), calls: make([]call, len(p.needed))}
 	copy(w.columns, inputs)
-	var outputs []*column.Column
+	var outputs []*colbuf.Column
 	for i, s := range p.needed {
-		w.calls[i] = call{Chunk{In: w.columnsOf(s.inputs), Out: w.columnsOf(s.outputs)}, s.kernel}
+		in, out := w.columnsOf(s.inputs), w.columnsOf(s.outputs)
+		w.calls[i] = call{Chunk{In: colbuf.Public[column.Column](in), Out: colbuf.Public[column.Column](out)}, s.kernel}
 		for _, id := range s.outputs {
 			w.calls[i].unread = append(w.calls[i].unread, p.lastUse[id] < 0)
 		}
-		outputs = append(outputs, w.calls[i].Out...)
+		outputs = append(outputs, out...)
 	}
-	if w.outputs = column.New(types.StructOf()); len(outputs) > 0 {
+	if w.outputs = colbuf.New(types.StructOf()); len(outputs) > 0 {
 		w.outputs.Zip(outputs)
 	}
 	return w
 }
 
-func (w *worker) columnsOf(ids []int) []*column.Column {
-	columns := make([]*column.Column, len(ids))
+func (w *worker) columnsOf(ids []int) []*colbuf.Column {
+	columns := make([]*colbuf.Column, len(ids))
 	for i, id := range ids {
 		if w.columns[id] == nil {
-			w.columns[id] = column.New(w.program.slots[id].field.Type)
+			w.columns[id] = colbuf.New(w.program.slots[id].field.Type)
 		}
 		columns[i] = w.columns[id]
 	}
@@ -133,14 +135,14 @@ func (w *worker) drop(dropped []bool) error {
 
 func (w *worker) keep(ids, rows []int) error {
 	if w.spares == nil {
-		w.spares = make([]*column.Column, len(w.columns))
+		w.spares = make([]*colbuf.Column, len(w.columns))
 	}
 	for _, id := range ids {
 		if w.program.lastUse[id] <= w.current {
 			continue
 		}
 		if w.spares[id] == nil {
-			w.spares[id] = column.New(w.columns[id].Type())
+			w.spares[id] = colbuf.New(w.columns[id].Type())
 		}
 		all, left := w.columns[id], w.spares[id]
 		left.Reset()

@@ -1,7 +1,7 @@
 package predict
 
 import (
-	"github.com/stagecraft/stagecraft/internal/affine"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -25,7 +25,7 @@ func (x *batch) vector(row int) types.Vector {
 }
 
 // apply sets dst to the outputs of m for each row.
-func (x *batch) apply(dst []float64, m *affine.Map, w *workspace) {
+func (x *batch) apply(dst []float64, m *vecmath.Affine, w *workspace) {
 	if x.rows == 1 {
 		m.Apply(dst, &x.first)
 	} else {

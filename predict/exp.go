@@ -3,7 +3,7 @@ package predict
 import (
 	"math"
 
-	"github.com/tphakala/simd/f64"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 )
 
 const expSteps = 64
@@ -46,8 +46,8 @@ func exponentiate(values []float64) {
 
 // sigmoids replaces each x by its logistic, 1/(1 + e^-x).
 func sigmoids(values []float64) {
-	f64.Neg(values, values)
+	vecmath.Neg(values, values)
 	exponentiate(values)
-	f64.AddScalar(values, values, 1)
-	f64.Reciprocal(values, values)
+	vecmath.AddScalar(values, values, 1)
+	vecmath.Reciprocal(values, values)
 }

@@ -6,19 +6,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // KMeans predicts the index of the nearest of its [Clusters] as an int32, and the first of those
 // that are equally near.
-var KMeans = registry.Register("KMeans", scoreonly.New(kMeans, slices.Concat(
+var KMeans = stock.Register("KMeans", stock.ScoreOnly(kMeans, slices.Concat(
 	[]params.Decl{FeaturesCol, PredictionCol, DistanceMeasure}, iterativeParams,
-	scoreonly.Training[int64]("k", "initSteps", "seed"), scoreonly.Training[float64]("maxBlockSizeInMB"),
-	scoreonly.Training[string]("initMode", "solver", "weightCol"))...))
+	stock.Training[int64]("k", "initSteps", "seed"), stock.Training[float64]("maxBlockSizeInMB"),
+	stock.Training[string]("initMode", "solver", "weightCol"))...))
 
 // DistanceMeasure is how [KMeans] compares vectors. The cosine of a zero vector is an error.
 var DistanceMeasure = params.New("distanceMeasure", "how the nearest centre is found", "euclidean", params.OneOf("euclidean", "cosine"))
@@ -29,7 +28,7 @@ type Clusters struct {
 }
 
 func kMeans(p params.Set, state Clusters) (pipeline.BindFunc, error) {
-	features, err := affine.Width(state.Centres)
+	features, err := vecmath.Width(state.Centres)
 	if err != nil {
 		return nil, fmt.Errorf("centres: %w", err)
 	}
@@ -56,7 +55,7 @@ func byAngle(centres [][]float64) (scoreFunc, error) {
 			directions[i] = append(directions[i], x/length)
 		}
 	}
-	m, err := affine.New(directions, make([]float64, len(centres)))
+	m, err := vecmath.NewAffine(directions, make([]float64, len(centres)))
 	return func(dst []float64, x *batch, w *workspace) error {
 		all := w.through(0, m, x)
 		for row := range dst {

@@ -5,30 +5,29 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // LinearRegression predicts w·x + b, from a [Linear] of one row.
-var LinearRegression = registry.Register("LinearRegression", scoreonly.New(linearRegression, slices.Concat(
+var LinearRegression = stock.Register("LinearRegression", stock.ScoreOnly(linearRegression, slices.Concat(
 	supervisedParams, linearParams,
-	scoreonly.Training[float64]("elasticNetParam", "epsilon"), scoreonly.Training[string]("loss", "solver"))...))
+	stock.Training[float64]("elasticNetParam", "epsilon"), stock.Training[string]("loss", "solver"))...))
 
 // LogisticRegression classifies by a [Linear]. With one row it is binomial: the scores are -m and m
 // for the margin m = w·x + b, and class 1 is predicted if its probability, the logistic of m,
 // exceeds [Threshold]. With more it is multinomial, and the probabilities are the margins' softmax.
 // [Thresholds], if set, decides in both.
-var LogisticRegression = registry.Register("LogisticRegression", scoreonly.New(logisticRegression, slices.Concat(
+var LogisticRegression = stock.Register("LogisticRegression", stock.ScoreOnly(logisticRegression, slices.Concat(
 	probabilisticParams, []params.Decl{Threshold}, linearParams,
-	scoreonly.Training[float64]("elasticNetParam"), scoreonly.Training[string]("family"))...))
+	stock.Training[float64]("elasticNetParam"), stock.Training[string]("family"))...))
 
 // LinearSVC classifies by a [Linear] of one row. The scores are -m and m for the margin
 // m = w·x + b, and class 1 is predicted if m exceeds [Threshold], which here may be any number and
 // is 0 by default.
-var LinearSVC = registry.Register("LinearSVC", scoreonly.New(linearSVC, slices.Concat(
+var LinearSVC = stock.Register("LinearSVC", stock.ScoreOnly(linearSVC, slices.Concat(
 	supervisedParams, []params.Decl{RawPredictionCol, params.New("threshold", "margin above which class 1 is predicted", 0.0)},
 	linearParams)...))
 
@@ -41,15 +40,15 @@ type Linear struct {
 	Intercepts   []float64   `json:"intercepts"`
 }
 
-func (l Linear) compile() (*affine.Map, error) {
-	m, err := affine.New(l.Coefficients, l.Intercepts)
+func (l Linear) compile() (*vecmath.Affine, error) {
+	m, err := vecmath.NewAffine(l.Coefficients, l.Intercepts)
 	if err != nil {
 		return nil, fmt.Errorf("coefficients: %w", err)
 	}
 	return m, nil
 }
 
-func (l Linear) compileOneRow() (*affine.Map, error) {
+func (l Linear) compileOneRow() (*vecmath.Affine, error) {
 	if len(l.Coefficients) > 1 {
 		return nil, fmt.Errorf("coefficients: there are %d rows, want 1", len(l.Coefficients))
 	}
@@ -57,7 +56,7 @@ func (l Linear) compileOneRow() (*affine.Map, error) {
 }
 
 // linearScorer returns the scorer whose scores are the outputs of m.
-func linearScorer(m *affine.Map, classes int) scorer {
+func linearScorer(m *vecmath.Affine, classes int) scorer {
 	return scorer{features: m.Inputs(), classes: classes, score: func(dst []float64, x *batch, w *workspace) error {
 		x.apply(dst, m, w)
 		return nil
@@ -65,7 +64,7 @@ func linearScorer(m *affine.Map, classes int) scorer {
 }
 
 // marginScorer returns the scorer that predicts class 1 where the one output of m exceeds threshold.
-func marginScorer(m *affine.Map, threshold float64) scorer {
+func marginScorer(m *vecmath.Affine, threshold float64) scorer {
 	return scorer{features: m.Inputs(), classes: 2, margin: &threshold,
 		score: func(dst []float64, x *batch, w *workspace) error {
 			x.apply(dst[x.rows:], m, w)

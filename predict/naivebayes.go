@@ -5,18 +5,17 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // NaiveBayes scores each class with its log likelihood under [Likelihoods]; the probabilities are
 // their softmax. Multinomial and complement models refuse a feature below 0, and Bernoulli models
 // one that is not 0 or 1.
-var NaiveBayes = registry.Register("NaiveBayes", scoreonly.New(naiveBayes, slices.Concat(
-	probabilisticParams, []params.Decl{ModelType}, scoreonly.Training[float64]("smoothing"))...))
+var NaiveBayes = stock.Register("NaiveBayes", stock.ScoreOnly(naiveBayes, slices.Concat(
+	probabilisticParams, []params.Decl{ModelType}, stock.Training[float64]("smoothing"))...))
 
 // ModelType is the distribution that [NaiveBayes] assumes.
 var ModelType = params.New("modelType", "distribution of the features", "multinomial",
@@ -30,7 +29,7 @@ type Likelihoods struct {
 }
 
 func naiveBayes(p params.Set, state Likelihoods) (pipeline.BindFunc, error) {
-	features, err := affine.Width(state.Theta)
+	features, err := vecmath.Width(state.Theta)
 	if err != nil {
 		return nil, fmt.Errorf("theta: %w", err)
 	}
@@ -55,7 +54,7 @@ func naiveBayes(p params.Set, state Likelihoods) (pipeline.BindFunc, error) {
 }
 
 func multinomial(theta [][]float64, pi []float64) (scoreFunc, error) {
-	m, err := affine.New(theta, pi)
+	m, err := vecmath.NewAffine(theta, pi)
 	return func(dst []float64, x *batch, w *workspace) error {
 		for _, value := range x.values {
 			if !(value >= 0) {
@@ -103,7 +102,7 @@ func (l Likelihoods) bernoulli() (scoreFunc, error) {
 		}
 		base[class] += l.Pi[class]
 	}
-	m, err := affine.New(odds, base)
+	m, err := vecmath.NewAffine(odds, base)
 	return func(dst []float64, x *batch, w *workspace) error {
 		for _, value := range x.values {
 			if value*(value-1) != 0 { // one test, which is always predicted
@@ -116,7 +115,7 @@ func (l Likelihoods) bernoulli() (scoreFunc, error) {
 }
 
 func (l Likelihoods) gaussian() (scoreFunc, error) {
-	if width, err := affine.Width(l.Sigma); err != nil || width != len(l.Theta[0]) || len(l.Sigma) != len(l.Theta) {
+	if width, err := vecmath.Width(l.Sigma); err != nil || width != len(l.Theta[0]) || len(l.Sigma) != len(l.Theta) {
 		return nil, fmt.Errorf("sigma must have %d rows of %d values, as theta has", len(l.Theta), len(l.Theta[0]))
 	}
 	means, logVariances := make([]point, len(l.Theta)), make([]float64, len(l.Theta))

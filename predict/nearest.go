@@ -4,15 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tphakala/simd/f64"
-
-	"github.com/stagecraft/stagecraft/internal/affine"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 )
 
 // A nearest finds the nearest centre. It scores a centre c with x·c - |c|²/2, which falls as the
 // distance grows. Where rounding could then have hidden the nearest, it measures the distances.
 type nearest struct {
-	scores  *affine.Map
+	scores  *vecmath.Affine
 	centres []point
 	longest float64 // the greatest |c|²/2
 
@@ -38,14 +36,14 @@ func byDistance(centres [][]float64) (_ scoreFunc, err error) {
 	for i := 1; i < k; i++ {
 		rival := max(0, i-(k+1)/2)
 		lead := slices.Concat(centres[i], []float64{halves[i] - halves[rival]})
-		f64.Sub(lead, lead, centres[rival])
+		vecmath.Sub(lead, lead, centres[rival])
 		n.leads = append(n.leads, lead)
 	}
 	if k%2 == 1 {
 		n.leads = append(n.leads, nil)
 	}
 	n.longest = -slices.Min(halves)
-	n.scores, err = affine.New(centres, halves)
+	n.scores, err = vecmath.NewAffine(centres, halves)
 	return n.score, err
 }
 
@@ -65,7 +63,7 @@ func (n *nearest) score(dst []float64, x *batch, w *workspace) error {
 		}
 		return nil
 	}
-	if f64.Max(dst) < float64(k) {
+	if vecmath.Max(dst) < float64(k) {
 		return nil
 	}
 	w.layers[0] = resize(w.layers[0], k)
@@ -86,9 +84,9 @@ func (n *nearest) screen(dst []float64, x *batch, w *workspace) bool {
 	slots, scores := w.affine.Transpose(x.values, x.first.Size), w.layers[0]
 	clear(scores[:rows])
 	for i, lead := range n.leads {
-		f64.VecMat(scores[(i+1)*rows:][:rows], lead, slots, rows)
+		vecmath.VecMat(scores[(i+1)*rows:][:rows], lead, slots, rows)
 	}
-	margin := 2 * doubt * (2*n.longest + math.Sqrt(2*n.longest)*math.Sqrt(f64.SumOfSquares(x.values))) // twice any row's in settle
+	margin := 2 * doubt * (2*n.longest + math.Sqrt(2*n.longest)*math.Sqrt(vecmath.SumOfSquares(x.values))) // twice any row's in settle
 	if !(margin < 1/tiny) || n.longest < tiny {
 		return false
 	}
@@ -98,25 +96,25 @@ func (n *nearest) screen(dst []float64, x *batch, w *workspace) bool {
 	raise(best, firsts, seconds, spare)
 	for left := pairs; left > 1; { // halves meet
 		left = (left + 1) / 2
-		f64.Sub(spare, best[len(best)-left*rows:], best)
+		vecmath.Sub(spare, best[len(best)-left*rows:], best)
 		best = best[:left*rows]
 		raise(best, best, spare, spare)
 	}
-	f64.AddScalar(best, best, -margin)
+	vecmath.AddScalar(best, best, -margin)
 	for first := range slices.Chunk(firsts, rows) {
-		f64.Sub(first, first, best)
+		vecmath.Sub(first, first, best)
 	}
-	f64.Add(seconds, seconds, firsts)
-	f64.Clamp(scores, scores, 0, mark)
-	f64.VecMat(dst, n.codes, scores, rows) // one mark sums to k+i, and two to at least 2k
-	f64.AddScalar(dst, dst, -float64(len(n.codes)))
+	vecmath.Add(seconds, seconds, firsts)
+	vecmath.Clamp(scores, scores, 0, mark)
+	vecmath.VecMat(dst, n.codes, scores, rows) // one mark sums to k+i, and two to at least 2k
+	vecmath.AddScalar(dst, dst, -float64(len(n.codes)))
 	return true
 }
 
 // raise sets dst to the greater of each score and of the one that leads it by so much.
 func raise(dst, scores, leads, spare []float64) {
-	f64.Clamp(spare[:len(dst)], leads, 0, math.MaxFloat64)
-	f64.Add(dst, scores, spare)
+	vecmath.Clamp(spare[:len(dst)], leads, 0, math.MaxFloat64)
+	vecmath.Add(dst, scores, spare)
 }
 
 // settle returns the centre of one row, given its scores.

@@ -5,18 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/affine"
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 // MultilayerPerceptronClassifier passes a vector through the layers of a [Network], with the
 // logistic function between them. The last layer gives the scores, and their softmax the probabilities.
-var MultilayerPerceptronClassifier = registry.Register("MultilayerPerceptronClassifier", scoreonly.New(perceptron, slices.Concat(
-	probabilisticParams, iterativeParams, scoreonly.Training[[]int]("layers"), scoreonly.Training[int64]("blockSize", "seed"),
-	scoreonly.Training[float64]("stepSize"), scoreonly.Training[string]("solver"))...))
+var MultilayerPerceptronClassifier = stock.Register("MultilayerPerceptronClassifier", stock.ScoreOnly(perceptron, slices.Concat(
+	probabilisticParams, iterativeParams, stock.Training[[]int]("layers"), stock.Training[int64]("blockSize", "seed"),
+	stock.Training[float64]("stepSize"), stock.Training[string]("solver"))...))
 
 // A Network is a list of layers, each of which reads the outputs of the one before.
 type Network struct {
@@ -27,7 +26,7 @@ func perceptron(p params.Set, state Network) (pipeline.BindFunc, error) {
 	if len(state.Layers) == 0 {
 		return nil, errors.New("the network has no layers")
 	}
-	layers := make([]*affine.Map, len(state.Layers))
+	layers := make([]*vecmath.Affine, len(state.Layers))
 	for i, layer := range state.Layers {
 		var err error
 		if layers[i], err = layer.compile(); err != nil {

@@ -12,7 +12,7 @@ package predict
 import (
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 )
 
@@ -34,9 +34,9 @@ var Thresholds = params.Required("thresholds", "what each class's probability is
 
 // The params of each family of models.
 var (
-	supervisedParams    = append([]params.Decl{FeaturesCol, LabelCol, PredictionCol}, scoreonly.Training[string]("weightCol")...)
+	supervisedParams    = append([]params.Decl{FeaturesCol, LabelCol, PredictionCol}, stock.Training[string]("weightCol")...)
 	probabilisticParams = slices.Concat(supervisedParams, []params.Decl{RawPredictionCol, ProbabilityCol, Thresholds})
-	iterativeParams     = slices.Concat(scoreonly.Training[int64]("maxIter"), scoreonly.Training[float64]("tol"))
-	linearParams        = slices.Concat(iterativeParams, scoreonly.Training[int64]("aggregationDepth"),
-		scoreonly.Training[float64]("regParam", "maxBlockSizeInMB"), scoreonly.Training[bool]("fitIntercept", "standardization"))
+	iterativeParams     = slices.Concat(stock.Training[int64]("maxIter"), stock.Training[float64]("tol"))
+	linearParams        = slices.Concat(iterativeParams, stock.Training[int64]("aggregationDepth"),
+		stock.Training[float64]("regParam", "maxBlockSizeInMB"), stock.Training[bool]("fitIntercept", "standardization"))
 )

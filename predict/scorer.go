@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/column"
-	"github.com/stagecraft/stagecraft/internal/affine"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -39,14 +39,14 @@ type workspace struct {
 	results [][]float64  // by output: the values of the chunk's rows
 	spare   [][]float64  // by output: for the results that no column holds
 	layers  [2][]float64 // for the values that a model passes through
-	affine  affine.Scratch
+	affine  vecmath.Scratch
 	keys    []uint64
 	nodes   []uint32
 	changed []int
 }
 
 // through returns the outputs of m for x, which it keeps in w.layers[i].
-func (w *workspace) through(i int, m *affine.Map, x *batch) []float64 {
+func (w *workspace) through(i int, m *vecmath.Affine, x *batch) []float64 {
 	w.layers[i] = resize(w.layers[i], x.rows*m.Outputs())
 	x.apply(w.layers[i], m, w)
 	return w.layers[i]
@@ -114,7 +114,7 @@ func (s scorer) wrongSize(size int) error {
 }
 
 func (k *scoring) run(c *pipeline.Chunk) error {
-	in, w := c.In[0], pipeline.Scratch[workspace](c)
+	in, w := colbuf.Of(c.In[0]), pipeline.Scratch[workspace](c)
 	k.growResults(c, w)
 	if err := k.scoreColumn(in, w); err != nil {
 		return err
@@ -124,13 +124,13 @@ func (k *scoring) run(c *pipeline.Chunk) error {
 		k.classify(predictions, w.results[probabilityOutput], w.results[rawOutput])
 	}
 	if k.clusters > 0 && len(c.Out) > 0 {
-		clusters := column.Grow[int32](c.Out[0], c.Len)
+		clusters := colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
 		for row, cluster := range predictions {
 			clusters[row] = int32(cluster)
 		}
 	}
 	if in.HasNulls() {
-		for i, out := range c.Out {
+		for i, out := range colbuf.All(c.Out) {
 			if c.Needs(i) {
 				out.CopyNulls(in)
 			}
@@ -139,10 +139,10 @@ func (k *scoring) run(c *pipeline.Chunk) error {
 	return nil
 }
 
-func (k *scoring) scoreColumn(in *column.Column, w *workspace) error {
+func (k *scoring) scoreColumn(in *colbuf.Column, w *workspace) error {
 	if values, size, ok := in.Dense(); ok && in.Len() > 1 {
-		for row := 0; row < in.Len(); row += affine.BatchRows {
-			rows := min(affine.BatchRows, in.Len()-row)
+		for row := 0; row < in.Len(); row += vecmath.BatchRows {
+			rows := min(vecmath.BatchRows, in.Len()-row)
 			w.batch.set(rows, size, nil, values[row*size:][:rows*size])
 			if err := k.scoreBatch(row, w); err != nil {
 				return err
@@ -193,10 +193,10 @@ func (k *scoring) growResults(c *pipeline.Chunk, w *workspace) {
 	next := 0
 	for i := range k.outputs {
 		field := &k.outputs[i]
-		var out *column.Column
+		var out *colbuf.Column
 		if field.Name != "" {
 			if c.Needs(next) && k.clusters == 0 {
-				out = c.Out[next]
+				out = colbuf.Of(c.Out[next])
 			}
 			next++
 		}
@@ -209,7 +209,7 @@ func (k *scoring) growResults(c *pipeline.Chunk, w *workspace) {
 		case field.Size > 0:
 			w.results[i] = out.GrowDense(c.Len, field.Size)
 		default:
-			w.results[i] = column.Grow[float64](out, c.Len)
+			w.results[i] = colbuf.Grow[float64](out, c.Len)
 		}
 	}
 }

@@ -4,33 +4,32 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/scoreonly"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 var (
 	// DecisionTreeClassifier scores each class with its count in the leaf that a vector reaches.
-	DecisionTreeClassifier = registry.Register("DecisionTreeClassifier",
-		scoreonly.New(treeClassifier, slices.Concat(probabilisticParams, treeParams)...))
+	DecisionTreeClassifier = stock.Register("DecisionTreeClassifier",
+		stock.ScoreOnly(treeClassifier, slices.Concat(probabilisticParams, treeParams)...))
 	// DecisionTreeRegressor predicts the value of the leaf that a vector reaches.
-	DecisionTreeRegressor = registry.Register("DecisionTreeRegressor",
-		scoreonly.New(treeRegressor, slices.Concat(supervisedParams, []params.Decl{VarianceCol}, treeParams)...))
+	DecisionTreeRegressor = stock.Register("DecisionTreeRegressor",
+		stock.ScoreOnly(treeRegressor, slices.Concat(supervisedParams, []params.Decl{VarianceCol}, treeParams)...))
 	// RandomForestClassifier scores each class with the sum of its shares of the leaves' counts.
-	RandomForestClassifier = registry.Register("RandomForestClassifier",
-		scoreonly.New(forestClassifier, slices.Concat(probabilisticParams, forestParams)...))
+	RandomForestClassifier = stock.Register("RandomForestClassifier",
+		stock.ScoreOnly(forestClassifier, slices.Concat(probabilisticParams, forestParams)...))
 	// RandomForestRegressor predicts the mean of its trees' values.
-	RandomForestRegressor = registry.Register("RandomForestRegressor",
-		scoreonly.New(forestRegressor, slices.Concat(supervisedParams, forestParams)...))
+	RandomForestRegressor = stock.Register("RandomForestRegressor",
+		stock.ScoreOnly(forestRegressor, slices.Concat(supervisedParams, forestParams)...))
 	// GBTClassifier has the scores -m and m, for the weighted sum m of its trees' values.
 	// The probability of class 1 is the logistic of 2m.
-	GBTClassifier = registry.Register("GBTClassifier",
-		scoreonly.New(boostedClassifier, slices.Concat(probabilisticParams, boostedParams)...))
+	GBTClassifier = stock.Register("GBTClassifier",
+		stock.ScoreOnly(boostedClassifier, slices.Concat(probabilisticParams, boostedParams)...))
 	// GBTRegressor predicts the weighted sum of its trees' values.
-	GBTRegressor = registry.Register("GBTRegressor",
-		scoreonly.New(boostedRegressor, slices.Concat(supervisedParams, boostedParams)...))
+	GBTRegressor = stock.Register("GBTRegressor",
+		stock.ScoreOnly(boostedRegressor, slices.Concat(supervisedParams, boostedParams)...))
 )
 
 var (
@@ -43,14 +42,14 @@ var (
 
 var (
 	treeParams = slices.Concat([]params.Decl{LeafCol},
-		scoreonly.Training[int64]("maxDepth", "maxBins", "minInstancesPerNode", "maxMemoryInMB", "checkpointInterval", "seed"),
-		scoreonly.Training[float64]("minInfoGain", "minWeightFractionPerNode"),
-		scoreonly.Training[string]("impurity"), scoreonly.Training[bool]("cacheNodeIds"))
+		stock.Training[int64]("maxDepth", "maxBins", "minInstancesPerNode", "maxMemoryInMB", "checkpointInterval", "seed"),
+		stock.Training[float64]("minInfoGain", "minWeightFractionPerNode"),
+		stock.Training[string]("impurity"), stock.Training[bool]("cacheNodeIds"))
 	ensembleParams = slices.Concat(treeParams,
-		scoreonly.Training[float64]("subsamplingRate"), scoreonly.Training[string]("featureSubsetStrategy"))
-	forestParams  = slices.Concat(ensembleParams, scoreonly.Training[int64]("numTrees"), scoreonly.Training[bool]("bootstrap"))
-	boostedParams = slices.Concat(ensembleParams, scoreonly.Training[int64]("maxIter"),
-		scoreonly.Training[float64]("stepSize", "validationTol"), scoreonly.Training[string]("lossType", "validationIndicatorCol"))
+		stock.Training[float64]("subsamplingRate"), stock.Training[string]("featureSubsetStrategy"))
+	forestParams  = slices.Concat(ensembleParams, stock.Training[int64]("numTrees"), stock.Training[bool]("bootstrap"))
+	boostedParams = slices.Concat(ensembleParams, stock.Training[int64]("maxIter"),
+		stock.Training[float64]("stepSize", "validationTol"), stock.Training[string]("lossType", "validationIndicatorCol"))
 )
 
 // A treeModel says how the leaves that a vector reaches add up to its scores.

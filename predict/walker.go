@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/intindex"
+	"github.com/stagecraft/stagecraft/internal/index"
 )
 
 // A walker finds the leaf that a vector reaches in each tree of a forest.
@@ -22,10 +22,10 @@ type walker struct {
 	leaves    []leaf
 	firstLeaf []int // by tree, and then the number of leaves
 
-	sources []source        // by key
-	zeros   []uint64        // the keys of the zero vector
-	slots   *intindex.Index // of the features that have keys
-	keysOf  [][]int         // by the number of a slot
+	sources []source    // by key
+	zeros   []uint64    // the keys of the zero vector
+	slots   *index.Ints // of the features that have keys
+	keysOf  [][]int     // by the number of a slot
 }
 
 type test struct {
@@ -91,7 +91,7 @@ func newWalker(forest Forest) (*walker, error) {
 	for _, s := range b.sources {
 		slots, b.zeros = append(slots, s.slot), append(b.zeros, s.key(0))
 	}
-	b.slots, _ = intindex.Of(slots) // a slot may have several keys
+	b.slots, _ = index.OfInts(slots) // a slot may have several keys
 	b.keysOf = make([][]int, len(b.slots.Keys()))
 	for key, slot := range slots {
 		number := b.slots.Find(slot)

@@ -38,6 +38,8 @@ func ofGo(t reflect.Type, enclosing []reflect.Type) DataType {
 		return scalar(KindTimestamp)
 	case t == reflect.TypeFor[Vector]():
 		return scalar(KindVector)
+	case t == reflect.TypeFor[RawBytes]():
+		return scalar(KindString)
 	case kind == reflect.Pointer && t.Elem().Kind() != reflect.Pointer:
 		return ofGo(t.Elem(), enclosing)
 	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:

@@ -26,6 +26,8 @@ type Field struct {
 	// them, and a function so that a wide vector costs nothing until someone asks. With Size 0,
 	// one that is not nil says that the vectors are known to be empty.
 	Slots func(i int) Attribute
+	// Notation is how the values were spelled, or nil if they did not come from text.
+	Notation *Notation
 	// Metadata is any other Arrow metadata. It travels with a column that passes through.
 	Metadata map[string]string
 }

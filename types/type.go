@@ -153,3 +153,7 @@ func (t *dataType) Equal(other DataType) bool {
 }
 
 func invalid(err error) *dataType { return &dataType{kind: KindInvalid, storage: arrow.Null, err: err} }
+
+// RawBytes is text that is lent, as with sql.RawBytes: it must not be changed, and lasts only until
+// the function that was given it returns. It is the way to read a string column without a copy.
+type RawBytes []byte

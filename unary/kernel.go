@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"unsafe"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/gostruct"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -14,8 +13,8 @@ import (
 
 // codecs carry a function's values out of and into columns.
 type codecs[I, O any] struct {
-	in        *column.Codec[I]
-	out       *column.Codec[O]
+	in        *colbuf.Codec[I]
+	out       *colbuf.Codec[O]
 	seesNulls bool
 	spread    bool  // each input column is a field of I
 	required  []int // the fields of I that cannot hold a null
@@ -26,8 +25,8 @@ func takesFields[I any]() bool {
 }
 
 func newCodecs[I, O any](output types.Type[O]) (codecs[I, O], error) {
-	in, inErr := column.NewCodec[I](types.Of[I]())
-	out, outErr := column.NewCodec[O](output)
+	in, inErr := colbuf.NewCodec[I](types.Of[I]())
+	out, outErr := colbuf.NewCodec[O](output)
 	c := codecs[I, O]{in: in, out: out, seesNulls: reflect.TypeFor[I]().Kind() == reflect.Pointer}
 	if takesFields[I]() {
 		members, _ := gostruct.Fields(reflect.TypeFor[I]()) // takesFields has checked them
@@ -41,22 +40,22 @@ func newCodecs[I, O any](output types.Type[O]) (codecs[I, O], error) {
 }
 
 type scratch[I, O any] struct {
-	fields *column.Column
+	fields *colbuf.Column
 	in     []I
 	out    []O
 }
 
 // input returns the chunk's input as one column.
-func (k *codecs[I, O]) input(c *pipeline.Chunk, s *scratch[I, O]) *column.Column {
+func (k *codecs[I, O]) input(c *pipeline.Chunk, s *scratch[I, O]) *colbuf.Column {
 	if !k.spread {
-		return c.In[0]
+		return colbuf.Of(c.In[0])
 	}
 	if s.fields == nil {
-		s.fields = column.New(types.Of[I]())
+		s.fields = colbuf.New(types.Of[I]())
 	}
-	s.fields.Zip(c.In)
+	s.fields.Zip(colbuf.All(c.In))
 	for _, i := range k.required {
-		s.fields.CopyNulls(c.In[i])
+		s.fields.CopyNulls(colbuf.Of(c.In[i]))
 	}
 	return s.fields
 }
@@ -68,7 +67,7 @@ const batchRows = 128
 func (k codecs[I, O]) batchKernel(lend bool, f func(dst []O, src []I) error) pipeline.Kernel {
 	return func(c *pipeline.Chunk) error {
 		s := pipeline.Scratch[scratch[I, O]](c)
-		in, out := k.input(c, s), c.Out[0]
+		in, out := k.input(c, s), colbuf.Of(c.Out[0])
 		for start := 0; start < c.Len; {
 			end := c.Len
 			if !k.seesNulls && in.HasNulls() {
@@ -90,7 +89,7 @@ func (k codecs[I, O]) batchKernel(lend bool, f func(dst []O, src []I) error) pip
 }
 
 // batch does the first n of rows start to below end.
-func (k *codecs[I, O]) batch(s *scratch[I, O], out, in *column.Column, start, end int,
+func (k *codecs[I, O]) batch(s *scratch[I, O], out, in *colbuf.Column, start, end int,
 	lend bool, f func(dst []O, src []I) error,
 ) (n int, err error) {
 	n = end - start
@@ -116,10 +115,10 @@ func (k *codecs[I, O]) batch(s *scratch[I, O], out, in *column.Column, start, en
 	return n, k.out.AppendAll(out, dst)
 }
 
-func (k *codecs[I, O]) read(src []I, in *column.Column, start int, lend bool) (err error) {
+func (k *codecs[I, O]) read(src []I, in *colbuf.Column, start int, lend bool) (err error) {
 	if texts, ok := any(src).([]string); ok && lend {
 		for i := range texts {
-			texts[i] = in.Text(start + i)
+			texts[i] = in.LentText(start + i)
 		}
 		return nil
 	}
@@ -142,10 +141,13 @@ func room[T any](buffer *[]T, n int) []T {
 
 // appendKernel lends f one output value for every row.
 func (k codecs[I, O]) appendKernel(f func(dst O, in I) (O, error)) (pipeline.Kernel, error) {
-	recycle, err := recycler[O]()
+	recycle, ok := colbuf.Recycler[O]()
+	if !ok {
+		return nil, fmt.Errorf("NewAppend needs a function that returns a slice or a types.Vector, not %s; use New or NewChunk", reflect.TypeFor[O]())
+	}
 	return func(c *pipeline.Chunk) (err error) {
 		s := pipeline.Scratch[scratch[I, O]](c)
-		in, out := k.input(c, s), c.Out[0]
+		in, out := k.input(c, s), colbuf.Of(c.Out[0])
 		value, results := &room(&s.in, 1)[0], room(&s.out, 2)
 		lent, result := &results[0], &results[1]
 		for i := range c.Len {
@@ -165,31 +167,5 @@ func (k codecs[I, O]) appendKernel(f func(dst O, in I) (O, error)) (pipeline.Ker
 			recycle(lent, result)
 		}
 		return nil
-	}, err
-}
-
-// recycler returns a function that gives the empty value lent as much room as result needed. It
-// never takes result's memory, which may be the function's input or a value that it shares.
-func recycler[O any]() (func(lent, result *O), error) {
-	t := reflect.TypeFor[O]()
-	switch {
-	case t == reflect.TypeFor[types.Vector]():
-		return func(lent, result *O) {
-			to, from := (*types.Vector)(unsafe.Pointer(lent)), (*types.Vector)(unsafe.Pointer(result))
-			if len(from.Values) > cap(to.Values) {
-				to.Values = make([]float64, 0, 2*len(from.Values))
-			}
-			if len(from.Indices) > cap(to.Indices) {
-				to.Indices = make([]int32, 0, 2*len(from.Indices))
-			}
-		}, nil
-	case t.Kind() == reflect.Slice:
-		return func(lent, result *O) {
-			// Every slice has its length and capacity in the same place.
-			if n := len(*(*[]struct{})(unsafe.Pointer(result))); n > cap(*(*[]struct{})(unsafe.Pointer(lent))) {
-				reflect.ValueOf(lent).Elem().Set(reflect.MakeSlice(t, 0, 2*n))
-			}
-		}, nil
-	}
-	return nil, fmt.Errorf("NewAppend needs a function that returns a slice or a types.Vector, not %s; use New or NewChunk", t)
+	}, nil
 }

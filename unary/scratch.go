@@ -1,6 +1,7 @@
 package unary
 
 import (
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -20,7 +21,7 @@ func NewScratch[I, O, S any](output types.Type[O], f func(scratch *S, in I) (O, 
 	return define(output, nil, func(_ params.Set, k codecs[I, O]) (pipeline.Kernel, error) {
 		return func(c *pipeline.Chunk) (err error) {
 			m := pipeline.Scratch[memory](c)
-			in, out := k.input(c, &m.scratch), c.Out[0]
+			in, out := k.input(c, &m.scratch), colbuf.Of(c.Out[0])
 			for i := 0; i < c.Len && err == nil; i++ {
 				if !k.seesNulls && in.IsNull(i) {
 					out.AppendNull()

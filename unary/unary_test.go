@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/pipeline/pipelinetest"
@@ -64,7 +64,7 @@ func TestANilSliceIsEmptyAndANullElementIsAnError(t *testing.T) {
 	gives(t, unary.New(types.Int, func(list []*int) int { return len(list) }), withNull, []int{1, 2})
 	err := fails(t, unary.New(types.Int, func(list []int) int { return len(list) }), withNull)
 	check.Error(t, err, `row 2, column "in", value [2, NULL]`, "use []*int")
-	check.Equal(t, errors.Is(err, column.ErrNull), true)
+	check.Equal(t, errors.Is(err, colbuf.ErrNull), true)
 }
 
 func TestNamedAndNestedTypes(t *testing.T) {

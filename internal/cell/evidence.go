@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -91,7 +92,7 @@ func (e *Evidence) Observe(text []byte, offset int64, order string) {
 		e.signs |= isMissing
 	case special:
 		e.signs, e.point, e.comma = e.signs|isNumber, e.point|fractional, e.comma|fractional
-	case len(text) == 4 && strings.EqualFold(View(text), "true") || len(text) == 5 && strings.EqualFold(View(text), "false"):
+	case len(text) == 4 && strings.EqualFold(colbuf.AsString(text), "true") || len(text) == 5 && strings.EqualFold(colbuf.AsString(text), "false"):
 		e.signs |= isBool
 	case !e.observeNumber(text, offset) && !e.observeTime(text, offset, order):
 		e.signs |= isText
@@ -168,7 +169,7 @@ func read(text []byte, decimal byte) (r reading) {
 	}
 	if !n.isInteger() {
 		r |= fractional
-	} else if _, err := strconv.ParseInt(View(n.plain), 10, 64); err != nil {
+	} else if _, err := strconv.ParseInt(colbuf.AsString(n.plain), 10, 64); err != nil {
 		r |= beyondInt
 	}
 	if (n.exponent || n.whole+n.fraction > 15) && !n.survives() {
@@ -184,7 +185,7 @@ func read(text []byte, decimal byte) (r reading) {
 }
 
 func (e *Evidence) observeTime(text []byte, offset int64, order string) bool {
-	m, ok := readMoment(View(text))
+	m, ok := readMoment(colbuf.AsString(text))
 	if !ok || m.oddYear || m.shortYear && order == "" {
 		return false
 	}

@@ -9,19 +9,19 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// Formatter returns the function that appends a row of c as [column.Column.AppendScalar] does,
+// Formatter returns the function that appends a row of c as [colbuf.Column.AppendScalar] does,
 // except that a timestamp with no time zone gets none.
-func Formatter(c *column.Column) func(dst []byte, row int) []byte {
+func Formatter(c *colbuf.Column) func(dst []byte, row int) []byte {
 	switch {
 	case c.Type().Kind() == types.KindInt64:
-		values := column.Values[int64](c)
+		values := colbuf.Values[int64](c)
 		return func(dst []byte, row int) []byte { return strconv.AppendInt(dst, values[row], 10) }
 	case c.Type().Kind() == types.KindDouble:
-		values := column.Values[float64](c)
+		values := colbuf.Values[float64](c)
 		return func(dst []byte, row int) []byte {
 			if text, ok := AppendDouble(dst, values[row]); ok {
 				return text

@@ -8,9 +8,8 @@ import (
 	"math"
 	"strconv"
 	"time"
-	"unsafe"
 
-	"github.com/stagecraft/stagecraft/column"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -48,7 +47,7 @@ func Quote(text []byte) string {
 }
 
 // Append appends a cell to a column that is not nested. It fails with one of this package's errors.
-func (n Notation) Append(c *column.Column, text []byte) error {
+func (n Notation) Append(c *colbuf.Column, text []byte) error {
 	kind := c.Type().Kind()
 	switch {
 	case kind == types.KindString:
@@ -94,7 +93,7 @@ func (n Notation) Append(c *column.Column, text []byte) error {
 	return ErrMisfit
 }
 
-func appendBool(c *column.Column, text []byte) error {
+func appendBool(c *colbuf.Column, text []byte) error {
 	for i, word := range [...]string{"false", "true", "0", "1", "f", "t", "no", "yes", "n", "y"} {
 		if len(text) == len(word) && bytes.EqualFold(text, []byte(word)) {
 			c.AppendBool(i%2 == 1)
@@ -104,22 +103,22 @@ func appendBool(c *column.Column, text []byte) error {
 	return ErrMisfit
 }
 
-func appendFloat[T float32 | float64](n Notation, c *column.Column, text []byte) error {
-	value, err := n.float(text, 8*int(unsafe.Sizeof(T(0))))
+func appendFloat[T float32 | float64](n Notation, c *colbuf.Column, text []byte) error {
+	value, err := n.float(text, 8*colbuf.SizeOf[T]())
 	if err == nil {
-		column.Grow[T](c, 1)[0] = T(value)
+		colbuf.Grow[T](c, 1)[0] = T(value)
 	}
 	return err
 }
 
-func appendInteger[T, Wide column.Number](n Notation, c *column.Column, text []byte, parse func(string, int, int) (Wide, error)) error {
+func appendInteger[T, Wide colbuf.Number](n Notation, c *colbuf.Column, text []byte, parse func(string, int, int) (Wide, error)) error {
 	if value, ok := Int(text); ok && int64(T(value)) == value && (T(value) < 0) == (value < 0) {
-		column.Grow[T](c, 1)[0] = T(value)
+		colbuf.Grow[T](c, 1)[0] = T(value)
 		return nil
 	}
-	value, err := integer(n, text, 8*int(unsafe.Sizeof(T(0))), parse)
+	value, err := integer(n, text, 8*colbuf.SizeOf[T](), parse)
 	if err == nil {
-		column.Grow[T](c, 1)[0] = T(value)
+		colbuf.Grow[T](c, 1)[0] = T(value)
 	}
 	return err
 }
@@ -141,14 +140,14 @@ func (n Notation) float(text []byte, bits int) (float64, error) {
 		}
 		return 0, err
 	}
-	value, _ := strconv.ParseFloat(View(number.plain), bits) // out of range, it is infinite
+	value, _ := strconv.ParseFloat(colbuf.AsString(number.plain), bits) // out of range, it is infinite
 	if math.IsInf(value, 0) {
 		return 0, ErrMisfit
 	}
 	return value, nil
 }
 
-func integer[Wide column.Number](n Notation, text []byte, bits int, parse func(string, int, int) (Wide, error)) (Wide, error) {
+func integer[Wide colbuf.Number](n Notation, text []byte, bits int, parse func(string, int, int) (Wide, error)) (Wide, error) {
 	number, err := n.numeral(nil, text)
 	if err != nil {
 		return 0, err
@@ -182,8 +181,8 @@ func (n Notation) numeral(scratch, text []byte) (numeral, error) {
 	return numeral{}, ErrDecimal
 }
 
-func (n Notation) appendTime(c *column.Column, text []byte) error {
-	m, ok := readMoment(View(text))
+func (n Notation) appendTime(c *colbuf.Column, text []byte) error {
+	m, ok := readMoment(colbuf.AsString(text))
 	if !ok {
 		return ErrMisfit
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 )
 
 // A numeral is a number rewritten as strconv reads it.
@@ -77,23 +79,23 @@ func (n numeral) survives() bool {
 		mantissa = mantissa[:bytes.IndexAny(mantissa, "eE")]
 	}
 	significant := bytes.Trim(mantissa, "-0.")
-	value, err := strconv.ParseFloat(View(n.plain), 64)
+	value, err := strconv.ParseFloat(colbuf.AsString(n.plain), 64)
 	switch digits := len(significant) - bytes.Count(significant, []byte(".")); {
 	case err != nil || value == 0 && digits > 0:
 		return false
 	case n.exponent || digits <= 15 || n.pointed && digits <= 17:
 		return true
 	}
-	return strconv.FormatFloat(value, 'f', n.fraction, 64) == View(n.plain) || strconv.FormatFloat(value, 'f', -1, 64) == View(n.plain)
+	return strconv.FormatFloat(value, 'f', n.fraction, 64) == colbuf.AsString(n.plain) || strconv.FormatFloat(value, 'f', -1, 64) == colbuf.AsString(n.plain)
 }
 
 // integer returns the digits of n if it is a whole number, such as 12, 12.0 or 1.2e1.
 func (n numeral) integer() (string, bool) {
 	if !n.exponent {
-		whole, fraction, _ := strings.Cut(View(n.plain), ".")
+		whole, fraction, _ := strings.Cut(colbuf.AsString(n.plain), ".")
 		return whole, strings.Trim(fraction, "0") == ""
 	}
-	value, _ := strconv.ParseFloat(View(n.plain), 64) // out of range, it is infinite
+	value, _ := strconv.ParseFloat(colbuf.AsString(n.plain), 64) // out of range, it is infinite
 	return strconv.FormatFloat(value, 'f', 0, 64), n.survives() && value == math.Trunc(value) && math.Abs(value) <= maxExact
 }
 

@@ -36,7 +36,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 			rows[name[1]] = row
 		}
 	}
-	unlisted := regexp.MustCompile(`^(internal|examples|bench|spark)(/|$)`)
+	unlisted := regexp.MustCompile(`^(examples|bench|spark)(/|$)|(^|/)internal/`)
 	listed := check.Must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output())
 	found := 0
 	for line := range strings.Lines(strings.ReplaceAll(string(listed), module, "./")) {
@@ -60,6 +60,28 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		}
 	}
 	check.Equal(t, found, len(rows))
+}
+
+func TestUnsafeCodeAndSIMDEachStayInOnePackage(t *testing.T) {
+	listed := check.Must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output())
+	var unsafe, simd, shared []string
+	for line := range strings.Lines(strings.ReplaceAll(string(listed), module, "")) {
+		name, imports, _ := strings.Cut(line, " ")
+		if slices.Contains(strings.Fields(imports), "unsafe") {
+			unsafe = append(unsafe, name)
+		}
+		if strings.Contains(imports, "tphakala/simd") {
+			simd = append(simd, name)
+		}
+		if strings.HasPrefix(name, "internal/") {
+			shared = append(shared, name)
+		}
+	}
+	check.Equal(t, unsafe, []string{"internal/colbuf"})
+	check.Equal(t, simd, []string{"internal/vecmath"})
+	if len(shared) > 16 {
+		t.Errorf("the top internal/ has %d packages; move what has one owner under that owner", len(shared))
+	}
 }
 
 func unindented(code string) string {

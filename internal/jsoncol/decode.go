@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/display"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -24,7 +24,7 @@ var (
 )
 
 // Decode appends the next value of d to c. After an error, c must be reset.
-func Decode(d *jsontext.Decoder, c *column.Column) error {
+func Decode(d *jsontext.Decoder, c *colbuf.Column) error {
 	value, err := d.ReadValue()
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ type Reader struct {
 	// SkipUnknown makes a struct ignore the keys that are not its fields.
 	SkipUnknown bool
 
-	column   *column.Column
+	column   *colbuf.Column
 	kind     types.Kind
 	children []*Reader
 	keys     keys
@@ -50,7 +50,7 @@ type Reader struct {
 }
 
 // NewReader returns a reader into c.
-func NewReader(c *column.Column) *Reader {
+func NewReader(c *colbuf.Column) *Reader {
 	r := &Reader{column: c, kind: c.Type().Kind(), leaves: 1}
 	for k, child := range c.Type().Children() {
 		r.children = append(r.children, NewReader(c.Child(k)))
@@ -117,7 +117,7 @@ func (r *Reader) read(s *Scanner) (err error) {
 		return err
 	}
 	text, s.At = s.Text[start:s.At], start
-	return fmt.Errorf("got %s, want %s", display.Fit(cell.View(text), 60), display.Fit(r.column.Type().String(), 200))
+	return fmt.Errorf("got %s, want %s", display.Fit(colbuf.AsString(text), 60), display.Fit(r.column.Type().String(), 200))
 }
 
 func (r *Reader) endRow(err error) error {
@@ -147,7 +147,7 @@ func (r *Reader) appendString(text []byte) bool {
 func (r *Reader) appendLiteral(text []byte) bool {
 	if r.kind == types.KindDouble {
 		if value, ok := cell.Double(text, '.'); ok {
-			column.Grow[float64](r.column, 1)[0] = value
+			colbuf.Grow[float64](r.column, 1)[0] = value
 			return true
 		}
 	}

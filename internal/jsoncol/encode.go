@@ -12,8 +12,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -23,10 +23,10 @@ var ErrNotUTF8 = errors.New("text is not valid UTF-8")
 type appender = func(dst []byte, row int) ([]byte, error)
 
 // Append appends row i of c. It fails for text that is not valid UTF-8.
-func Append(dst []byte, c *column.Column, i int) ([]byte, error) { return Appender(c)(dst, i) }
+func Append(dst []byte, c *colbuf.Column, i int) ([]byte, error) { return Appender(c)(dst, i) }
 
 // Appender returns [Append] for the rows that c has now, which is faster for many.
-func Appender(c *column.Column) func(dst []byte, row int) ([]byte, error) {
+func Appender(c *colbuf.Column) func(dst []byte, row int) ([]byte, error) {
 	value := valueAppender(c)
 	if !c.HasNulls() {
 		return value
@@ -39,12 +39,12 @@ func Appender(c *column.Column) func(dst []byte, row int) ([]byte, error) {
 	}
 }
 
-func valueAppender(c *column.Column) appender {
+func valueAppender(c *colbuf.Column) appender {
 	switch c.Type().Kind() {
 	case types.KindString, types.KindOther:
-		return func(dst []byte, row int) ([]byte, error) { return appendString(dst, c.Text(row)) }
+		return func(dst []byte, row int) ([]byte, error) { return appendString(dst, c.LentText(row)) }
 	case types.KindDecimal:
-		return func(dst []byte, row int) ([]byte, error) { return append(dst, c.Text(row)...), nil }
+		return func(dst []byte, row int) ([]byte, error) { return append(dst, c.LentText(row)...), nil }
 	case types.KindBytes:
 		return func(dst []byte, row int) ([]byte, error) {
 			return append(base64.StdEncoding.AppendEncode(append(dst, '"'), c.Bytes(row)), '"'), nil
@@ -95,7 +95,7 @@ func entryAppender(key, value appender) appender {
 	}
 }
 
-func listAppender(c *column.Column, opening, closing byte, item appender) appender {
+func listAppender(c *colbuf.Column, opening, closing byte, item appender) appender {
 	return func(dst []byte, row int) (_ []byte, err error) {
 		dst = append(dst, opening)
 		start, end := c.Span(row)
@@ -111,7 +111,7 @@ func listAppender(c *column.Column, opening, closing byte, item appender) append
 	}
 }
 
-func structAppender(c *column.Column) appender {
+func structAppender(c *colbuf.Column) appender {
 	fields := c.Type().Children()
 	values := make([]appender, len(fields))
 	for k := range fields {

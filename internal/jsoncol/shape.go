@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsonx"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -102,7 +103,7 @@ func (v *Survey) observe(at *shape, s *Scanner, offset int64) (err error) {
 	case '"':
 		text, err = s.str()
 		if seen = formString; at.first[formString] == 0 {
-			if _, ok := jsonx.NonFinite(cell.View(text)); ok {
+			if _, ok := jsonx.NonFinite(colbuf.AsString(text)); ok {
 				seen = formNonFinite
 			}
 		}

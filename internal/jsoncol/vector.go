@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -31,7 +32,7 @@ func (r *vectorReader) read(s *Scanner) (types.Vector, error) {
 	form, size, hasValues := int32(-1), int32(-1), false
 	var seen [4]bool
 	if err := s.members(func(key []byte) (err error) {
-		k := slices.Index(vectorKeys, cell.View(key))
+		k := slices.Index(vectorKeys, colbuf.AsString(key))
 		if k < 0 || seen[k] {
 			return fmt.Errorf("a vector has the key %s; want type, size, indices and values, once each", cell.Quote(key))
 		}

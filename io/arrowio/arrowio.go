@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/arrowipc"
-	"github.com/stagecraft/stagecraft/internal/colscan"
+	"github.com/stagecraft/stagecraft/io/internal/arrowipc"
+	"github.com/stagecraft/stagecraft/io/internal/colscan"
 	"github.com/stagecraft/stagecraft/types"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/stagecraft/stagecraft/frame"
-	tt "github.com/stagecraft/stagecraft/internal/tabletest"
 	"github.com/stagecraft/stagecraft/io/arrowio"
+	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 )
 
 func formatOf(extension string) tt.Format {

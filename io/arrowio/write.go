@@ -16,9 +16,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/atomicfile"
-	"github.com/stagecraft/stagecraft/internal/flat"
 	"github.com/stagecraft/stagecraft/internal/parallel"
+	"github.com/stagecraft/stagecraft/io/internal/atomicfile"
+	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
 
 // The most that a record batch holds. A wide table gets more bytes, so that its columns are not tiny.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/csvio"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 )
 
 func Benchmark(b *testing.B) {

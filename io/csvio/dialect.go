@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
 
 // separators are the ones that are recognised without being named.

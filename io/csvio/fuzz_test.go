@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/stagecraft/stagecraft/internal/texttest"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 )
 
 var seeds = []string{

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 

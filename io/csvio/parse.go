@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -23,7 +23,7 @@ type source struct {
 type parser struct {
 	block
 	sources []source
-	columns []*column.Column
+	columns []*colbuf.Column
 	nested  []*jsoncol.Reader // nil for a column that is not
 	scratch []byte
 }
@@ -31,7 +31,7 @@ type parser struct {
 func newParser(sources []source) *parser {
 	p := &parser{sources: sources, nested: make([]*jsoncol.Reader, len(sources))}
 	for k, s := range sources {
-		p.columns = append(p.columns, column.New(s.field.Type))
+		p.columns = append(p.columns, colbuf.New(s.field.Type))
 		switch s.field.Type.Kind() {
 		case types.KindVector, types.KindArray, types.KindMap, types.KindStruct:
 			p.nested[k] = jsoncol.NewReader(p.columns[k])
@@ -94,7 +94,7 @@ func (p *parser) parseColumn(k int) (span, error) {
 	return span{}, nil
 }
 
-func (p *parser) parseStrings(c *column.Column, s *source) {
+func (p *parser) parseStrings(c *colbuf.Column, s *source) {
 	text, fields, width := p.text, p.fields, p.width
 	for i := s.position; i < len(fields); i += width {
 		switch field := fields[i]; {
@@ -109,9 +109,9 @@ func (p *parser) parseStrings(c *column.Column, s *source) {
 }
 
 // parseDoubles and parseInts are separate loops so that each calls its parser directly.
-func (p *parser) parseDoubles(c *column.Column, s *source) (span, error) {
+func (p *parser) parseDoubles(c *colbuf.Column, s *source) (span, error) {
 	mark := cmp.Or(s.notation.Decimal, cell.NoMark)
-	base, values := c.Len(), column.Grow[float64](c, p.rows())
+	base, values := c.Len(), colbuf.Grow[float64](c, p.rows())
 	for _, row := range shortNumbers(&p.block, values, s.position, mark) {
 		field, ok := p.field(row, s.position), false
 		if values[row], ok = cell.Double(p.bytes(field), mark); !ok || p.nulls != nil {
@@ -123,8 +123,8 @@ func (p *parser) parseDoubles(c *column.Column, s *source) (span, error) {
 	return span{}, nil
 }
 
-func (p *parser) parseInts(c *column.Column, s *source) (span, error) {
-	base, values := c.Len(), column.Grow[int64](c, p.rows())
+func (p *parser) parseInts(c *colbuf.Column, s *source) (span, error) {
+	base, values := c.Len(), colbuf.Grow[int64](c, p.rows())
 	for _, row := range shortNumbers(&p.block, values, s.position, cell.NoMark) {
 		field, ok := p.field(row, s.position), false
 		if values[row], ok = cell.Int(p.bytes(field)); !ok || p.nulls != nil {
@@ -137,7 +137,7 @@ func (p *parser) parseInts(c *column.Column, s *source) (span, error) {
 }
 
 // parseAny finishes a number that may be null, or was not plain enough to be parsed already.
-func parseAny[T any](p *parser, field span, c *column.Column, row int, value *T, parsed bool, parse func([]byte) (T, error)) (err error) {
+func parseAny[T any](p *parser, field span, c *colbuf.Column, row int, value *T, parsed bool, parse func([]byte) (T, error)) (err error) {
 	if p.isNull(field) || !parsed && cell.Missing(p.bytes(field)) {
 		c.SetNull(row)
 	} else if !parsed {

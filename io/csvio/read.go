@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 

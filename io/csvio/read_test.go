@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stagecraft/stagecraft/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/csvio"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 )
 
 type readCase struct {

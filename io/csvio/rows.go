@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
 
 // A block is as many rows as stay in cache while each of their columns is read in turn.
@@ -43,7 +44,7 @@ func shortNumbers[T int64 | float64](b *block, values []T, position int, mark by
 
 // isNull reports whether a field is null in a column of any type.
 func (b *block) isNull(f span) bool {
-	return f.Start == f.End && !b.isQuoted(f) || b.nulls != nil && slices.Contains(b.nulls, cell.View(b.bytes(f)))
+	return f.Start == f.End && !b.isQuoted(f) || b.nulls != nil && slices.Contains(b.nulls, colbuf.AsString(b.bytes(f)))
 }
 
 // isBare reports whether fields hold nothing.
@@ -120,6 +121,6 @@ func (f *file) findTotals(b *block) error {
 
 func isTotal(text []byte) bool {
 	return len(text) > 0 && text[0] >= 'A' && slices.ContainsFunc([]string{"total", "totals", "grand total"}, func(word string) bool {
-		return strings.EqualFold(strings.TrimSuffix(cell.View(text), ":"), word)
+		return strings.EqualFold(strings.TrimSuffix(colbuf.AsString(text), ":"), word)
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
 
 // noQuote is the quote of a file without any, as valid UTF-8 never has this byte.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
-	"github.com/stagecraft/stagecraft/internal/textfile"
-	"github.com/stagecraft/stagecraft/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/csvio"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 )
 
 // many is enough rows of a few bytes to fill several chunks.

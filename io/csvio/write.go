@@ -11,11 +11,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/cell"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -139,10 +139,10 @@ func needsEdges(text string) bool { return text == "" || text[0] <= ' ' || text[
 
 // isPlain reports whether the rows of c, end to end, are valid UTF-8 with no byte that needs quotes
 // and each starts a character. One search of them all is faster than one of each.
-func (q *quoter) isPlain(c *column.Column) bool {
+func (q *quoter) isPlain(c *colbuf.Column) bool {
 	size := 0
 	for row := range c.Len() {
-		text := c.Text(row)
+		text := c.LentText(row)
 		if size += len(text); text != "" && !utf8.RuneStart(text[0]) {
 			return false
 		}
@@ -168,7 +168,7 @@ func appendQuoted(dst []byte, text string) []byte {
 }
 
 // appender returns the function that appends a row of c as a field.
-func (q *quoter) appender(c *column.Column) func([]byte, int) ([]byte, error) {
+func (q *quoter) appender(c *colbuf.Column) func([]byte, int) ([]byte, error) {
 	var spell func([]byte, int) ([]byte, error)
 	switch c.Type().Kind() {
 	case types.KindString, types.KindDecimal, types.KindOther:
@@ -177,7 +177,7 @@ func (q *quoter) appender(c *column.Column) func([]byte, int) ([]byte, error) {
 			if c.IsNull(row) {
 				return dst, nil
 			}
-			text := c.Text(row)
+			text := c.LentText(row)
 			if plain && !needsEdges(text) {
 				return append(dst, text...), nil
 			}
@@ -210,6 +210,6 @@ func (q *quoter) appender(c *column.Column) func([]byte, int) ([]byte, error) {
 		if scratch, err = spell(scratch[:0], row); err != nil {
 			return nil, err
 		}
-		return q.appendText(dst, cell.View(scratch))
+		return q.appendText(dst, colbuf.AsString(scratch))
 	}
 }

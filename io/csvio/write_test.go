@@ -15,8 +15,8 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
-	"github.com/stagecraft/stagecraft/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/csvio"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 )
 
 func encode(t testing.TB, f *frame.Frame, options ...csvio.WriteOption) string {

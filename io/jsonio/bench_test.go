@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/texttest"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/jsonio"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 

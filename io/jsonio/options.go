@@ -1,7 +1,7 @@
 package jsonio
 
 import (
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 

@@ -7,10 +7,10 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -83,7 +83,7 @@ func open(ctx context.Context, input *textfile.Input, o textfile.Options) (frame
 // A parser reads rows into the fields of a struct. It is reused, by one goroutine at a time.
 type parser struct {
 	schema *types.Schema
-	table  *column.Column
+	table  *colbuf.Column
 	reader *jsoncol.Reader
 }
 
@@ -95,7 +95,7 @@ type part struct {
 
 func (f *file) frames(ctx context.Context, schema *types.Schema, _ []int) iter.Seq2[*frame.Frame, error] {
 	parsers := sync.Pool{New: func() any {
-		table := column.New(types.StructOf(schema.Fields()...))
+		table := colbuf.New(types.StructOf(schema.Fields()...))
 		reader := jsoncol.NewReader(table)
 		reader.SkipUnknown = true
 		return &parser{schema, table, reader}
@@ -139,7 +139,7 @@ func (p *parser) parse(r *rows) (result part, err error) {
 			result.rest = r
 		}
 	}
-	columns := make([]*column.Column, p.schema.Len())
+	columns := make([]*colbuf.Column, p.schema.Len())
 	for k := range columns {
 		columns[k] = p.table.Child(k)
 	}

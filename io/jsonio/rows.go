@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
 
 const whiteSpace = " \t\r\n"

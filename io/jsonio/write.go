@@ -8,7 +8,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
-	"github.com/stagecraft/stagecraft/internal/textfile"
+	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
 
 // A WriteOption changes how JSON is written.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
-	"github.com/stagecraft/stagecraft/internal/texttest"
+	"github.com/stagecraft/stagecraft/io/internal/texttest"
 	"github.com/stagecraft/stagecraft/io/jsonio"
 )
 

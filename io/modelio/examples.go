@@ -9,8 +9,8 @@ import (
 	"io"
 	"math"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
@@ -51,7 +51,7 @@ func run(stage pipeline.Stage, inputs *frame.Frame) ([]example, error) {
 	}
 	examples := make([]example, results.Len())
 	for k, field := range results.Schema().Fields() {
-		values := column.New(field.Type)
+		values := colbuf.New(field.Type)
 		for _, batch := range results.Batches() {
 			if err := values.AppendArrow(batch.Columns[k], 0, batch.Len); err != nil {
 				return nil, err
@@ -105,9 +105,9 @@ func savedInputs(source exemplified, saved []example) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]*column.Column, today.Schema().Len())
+	columns := make([]*colbuf.Column, today.Schema().Len())
 	for k := range columns {
-		columns[k] = column.New(today.Schema().Field(k).Type)
+		columns[k] = colbuf.New(today.Schema().Field(k).Type)
 		for _, e := range saved {
 			if len(e.In) != len(columns) {
 				return nil, fmt.Errorf("one has %d inputs, want %d", len(e.In), len(columns))
@@ -117,7 +117,11 @@ func savedInputs(source exemplified, saved []example) (*frame.Frame, error) {
 			}
 		}
 	}
-	return frame.FromColumns(today.Schema(), columns...)
+	batches, err := colbuf.Batches[frame.Batch](today.Schema(), columns...)
+	if err != nil {
+		return nil, err
+	}
+	return frame.FromBatches(today.Schema(), batches...)
 }
 
 func join(values []jsontext.Value) []byte {

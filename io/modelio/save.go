@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/internal/atomicfile"
 	"github.com/stagecraft/stagecraft/internal/jsonx"
+	"github.com/stagecraft/stagecraft/io/internal/atomicfile"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )

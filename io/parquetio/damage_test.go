@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/stagecraft/stagecraft/frame"
-	tt "github.com/stagecraft/stagecraft/internal/tabletest"
+	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 	"github.com/stagecraft/stagecraft/io/parquetio"
 )
 

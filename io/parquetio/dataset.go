@@ -14,9 +14,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/colscan"
 	"github.com/stagecraft/stagecraft/internal/parallel"
-	"github.com/stagecraft/stagecraft/internal/parquet"
+	"github.com/stagecraft/stagecraft/io/internal/colscan"
+	"github.com/stagecraft/stagecraft/io/internal/parquet"
 	"github.com/stagecraft/stagecraft/types"
 )
 

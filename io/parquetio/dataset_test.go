@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/stagecraft/stagecraft/frame"
-	tt "github.com/stagecraft/stagecraft/internal/tabletest"
+	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 	"github.com/stagecraft/stagecraft/io/parquetio"
 )
 

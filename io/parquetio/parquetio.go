@@ -12,8 +12,8 @@ import (
 	"os"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/atomicfile"
-	"github.com/stagecraft/stagecraft/internal/parquet"
+	"github.com/stagecraft/stagecraft/io/internal/atomicfile"
+	"github.com/stagecraft/stagecraft/io/internal/parquet"
 )
 
 // An Option changes how files are read.

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/parquet"
-	tt "github.com/stagecraft/stagecraft/internal/tabletest"
+	"github.com/stagecraft/stagecraft/io/internal/parquet"
+	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 	"github.com/stagecraft/stagecraft/io/parquetio"
 	"github.com/stagecraft/stagecraft/types"
 )

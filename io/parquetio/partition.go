@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/javatext"
+	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -90,7 +90,7 @@ func newPartition(texts []string) *partition {
 			const exact = 1 << 53 // from here on, digits may be an id
 			x, _ := strconv.ParseFloat(text, 64)
 			return x, math.Abs(x) < exact &&
-				(strconv.FormatFloat(x, 'f', -1, 64) == strings.TrimSuffix(text, ".0") || string(javatext.AppendFloat(nil, x, 64)) == text)
+				(strconv.FormatFloat(x, 'f', -1, 64) == strings.TrimSuffix(text, ".0") || string(cell.AppendJavaFloat(nil, x, 64)) == text)
 		}),
 		parseAll(texts, types.Bool, func(text string) (bool, bool) { return text == "true", text == "true" || text == "false" }),
 		parseAll(texts, types.Date, func(text string) (time.Time, bool) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/stagecraft/stagecraft/internal/flat"
-	"github.com/stagecraft/stagecraft/internal/parquet"
+	"github.com/stagecraft/stagecraft/io/internal/flat"
+	"github.com/stagecraft/stagecraft/io/internal/parquet"
 	"github.com/stagecraft/stagecraft/types"
 )
 

@@ -17,9 +17,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
 	"github.com/stagecraft/stagecraft/io/parquetio"
 	"github.com/stagecraft/stagecraft/io/sparkio"
@@ -100,14 +100,14 @@ func (f folder) text(name string) string {
 		return string(f[name].Data)
 	}
 	table := readTable(f.fs(), name)
-	fields := make([]*column.Column, table.Schema().Len())
+	fields := make([]*colbuf.Column, table.Schema().Len())
 	for k := range fields {
-		fields[k] = column.New(table.Schema().Field(k).Type)
+		fields[k] = colbuf.New(table.Schema().Field(k).Type)
 		for _, batch := range table.Batches() {
 			check.Must(0, fields[k].AppendArrow(batch.Columns[k], 0, batch.Len))
 		}
 	}
-	rows := column.New(types.StructOf(table.Schema().Fields()...))
+	rows := colbuf.New(types.StructOf(table.Schema().Fields()...))
 	rows.Zip(fields)
 	var text []byte
 	for i := range table.Len() {
@@ -123,17 +123,17 @@ func (f folder) setText(name, text string) error {
 		return nil
 	}
 	schema := readTable(f.fs(), name).Schema()
-	rows := column.New(types.StructOf(schema.Fields()...))
+	rows := colbuf.New(types.StructOf(schema.Fields()...))
 	for line := range strings.Lines(text) {
 		if err := jsoncol.Decode(jsontext.NewDecoder(strings.NewReader(line)), rows); err != nil {
 			return err
 		}
 	}
-	fields := make([]*column.Column, schema.Len())
+	fields := make([]*colbuf.Column, schema.Len())
 	for k := range fields {
 		fields[k] = rows.Child(k)
 	}
-	table, err := frame.FromColumns(schema, fields...)
+	table, err := frame.FromBatches(schema, check.Must(colbuf.Batches[frame.Batch](schema, fields...))...)
 	if err == nil {
 		f.setTable(name, table)
 	}

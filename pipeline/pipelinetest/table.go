@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/stagecraft/stagecraft/column"
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -21,9 +21,9 @@ import (
 type table [][]string
 
 // eachValue calls visit with every row of every column of f.
-func eachValue(f *frame.Frame, visit func(row, k int, c *column.Column) error) error {
+func eachValue(f *frame.Frame, visit func(row, k int, c *colbuf.Column) error) error {
 	for k, field := range f.Schema().Fields() {
-		c := column.New(field.Type)
+		c := colbuf.New(field.Type)
 		for _, batch := range f.Batches() {
 			if err := c.AppendArrow(batch.Columns[k], 0, batch.Len); err != nil {
 				return fmt.Errorf("column %q is malformed: %w", field.Name, err)
@@ -40,7 +40,7 @@ func eachValue(f *frame.Frame, visit func(row, k int, c *column.Column) error) e
 
 func tableOf(f *frame.Frame) (table, error) {
 	rows := make(table, f.Len())
-	return rows, eachValue(f, func(row, _ int, c *column.Column) error {
+	return rows, eachValue(f, func(row, _ int, c *colbuf.Column) error {
 		text, err := jsoncol.Append(nil, c, row)
 		if err != nil { // not UTF-8
 			text = c.AppendFormat(nil, row, 1e6)
@@ -52,7 +52,7 @@ func tableOf(f *frame.Frame) (table, error) {
 
 // keepsAttributes returns an error if a vector is not of the size that its column declares.
 func keepsAttributes(f *frame.Frame) error {
-	return eachValue(f, func(row, k int, c *column.Column) error {
+	return eachValue(f, func(row, k int, c *colbuf.Column) error {
 		field := f.Schema().Field(k)
 		if field.Size > 0 && field.Type.Kind() == types.KindVector && !c.IsNull(row) && c.Vector(row).Size != field.Size {
 			return fmt.Errorf("declared schema: the vector has size %d, not %d", c.Vector(row).Size, field.Size)

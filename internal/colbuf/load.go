@@ -1,0 +1,69 @@
+package colbuf
+
+import "unsafe"
+
+// Load makes *value, a struct whose strings are not borrowed, the only row of the struct column c.
+// Reading those strings back then allocates nothing.
+func (k *Codec[T]) Load(c *Column, value *T) error {
+	c.rows = 1
+	done := overwrite(c.children, k.fields, unsafe.Pointer(value))
+	for done < len(k.fields) {
+		f := &k.fields[done]
+		if err := f.load(c.children[done], unsafe.Add(unsafe.Pointer(value), f.offset)); err != nil {
+			return f.named(err)
+		}
+		if done++; done < len(k.fields) {
+			done += overwrite(c.children[done:], k.fields[done:], unsafe.Pointer(value))
+		}
+	}
+	return nil
+}
+
+func (k *codec) load(c *Column, src unsafe.Pointer) error {
+	if k.pointee != nil && *(*unsafe.Pointer)(src) != nil {
+		k, src = k.pointee, *(*unsafe.Pointer)(src)
+	}
+	c.Reset()
+	err := k.write(c, src)
+	if k.isString {
+		if c.frozen = *(*string)(src); cap(c.data) < ShortText {
+			c.reserve(ShortText)
+		}
+	}
+	return err
+}
+
+// overwrite is load for the leading fields that are 8-byte numbers or short labels, and whose
+// columns hold one row already. It returns how many those are. It makes no call, which is its speed.
+func overwrite(columns []*Column, fields []fieldCodec, value unsafe.Pointer) int {
+	for i, c := range columns[:len(fields)] {
+		f := &fields[i]
+		src := unsafe.Add(value, f.offset)
+		if f.pointee != nil {
+			src = *(*unsafe.Pointer)(src)
+		}
+		if src == nil || c.rows != 1 || c.shared {
+			return i
+		}
+		c.nulls = c.nulls[:0]
+		to := unsafe.Pointer(unsafe.SliceData(c.data))
+		switch {
+		case f.isWord && c.width == 8:
+			move[uint64](to, src, 0)
+		case f.isText:
+			text := *(*string)(src)
+			from, last := unsafe.Pointer(unsafe.StringData(text)), len(text)-4
+			if uint(last) > ShortText-4 || cap(c.data) < ShortText {
+				return i
+			}
+			move[[4]byte](to, from, 0)
+			move[[4]byte](to, from, least(4, last))
+			move[[4]byte](to, from, least(8, last))
+			move[[4]byte](to, from, last)
+			c.data, c.offsets[1], c.frozen = c.data[:len(text)], len(text), text
+		default:
+			return i
+		}
+	}
+	return len(fields)
+}

@@ -1,0 +1,203 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/io/internal/flat"
+)
+
+// A leafType is how a leaf's values are stored.
+type leafType struct {
+	physical format.Type
+	width    int // of a stored value; 0 for byte arrays, and 1 for booleans, which are unpacked
+	// convert fills dst with stored values in the form of the leaf's Arrow type. It is nil where the two agree.
+	convert func(dst []byte, stored values) error
+}
+
+var (
+	physicalWidths = map[format.Type]int{format.Boolean: 1, format.Int32: 4, format.Int64: 8, format.Int96: 12, format.Float: 4, format.Double: 8}
+	physicalTypes  = map[format.Type]arrow.DataType{
+		format.Boolean: arrow.FixedWidthTypes.Boolean, format.Int32: arrow.PrimitiveTypes.Int32, format.Int64: arrow.PrimitiveTypes.Int64,
+		format.Float: arrow.PrimitiveTypes.Float32, format.Double: arrow.PrimitiveTypes.Float64, format.ByteArray: arrow.BinaryTypes.Binary,
+		format.Int96: arrow.FixedWidthTypes.Timestamp_us,
+	}
+	integerTypes = map[format.IntType]arrow.DataType{
+		{BitWidth: 8, IsSigned: true}: arrow.PrimitiveTypes.Int8, {BitWidth: 8}: arrow.PrimitiveTypes.Uint8,
+		{BitWidth: 16, IsSigned: true}: arrow.PrimitiveTypes.Int16, {BitWidth: 16}: arrow.PrimitiveTypes.Uint16,
+		{BitWidth: 32, IsSigned: true}: arrow.PrimitiveTypes.Int32, {BitWidth: 32}: arrow.PrimitiveTypes.Uint32,
+		{BitWidth: 64, IsSigned: true}: arrow.PrimitiveTypes.Int64, {BitWidth: 64}: arrow.PrimitiveTypes.Uint64,
+	}
+	narrowings = map[arrow.Type]func([]byte, values) error{
+		arrow.INT8: narrow[int8], arrow.INT16: narrow[int16], arrow.UINT8: narrow[uint8], arrow.UINT16: narrow[uint16],
+	}
+
+	millis = format.TimeUnit{Value: &format.MilliSeconds{}}
+	micros = format.TimeUnit{Value: &format.MicroSeconds{}}
+	nanos  = format.TimeUnit{Value: &format.NanoSeconds{}}
+	units  = map[time.Duration]arrow.TimeUnit{time.Millisecond: arrow.Millisecond, time.Microsecond: arrow.Microsecond, time.Nanosecond: arrow.Nanosecond}
+
+	// annotations gives the meaning of the older annotations, which Spark 2 writes alone.
+	annotations = map[deprecated.ConvertedType]format.LogicalTypeValue{
+		deprecated.UTF8: &format.StringType{}, deprecated.Enum: &format.EnumType{}, deprecated.Json: &format.JsonType{},
+		deprecated.Date:            &format.DateType{},
+		deprecated.TimeMillis:      &format.TimeType{IsAdjustedToUTC: true, Unit: millis},
+		deprecated.TimeMicros:      &format.TimeType{IsAdjustedToUTC: true, Unit: micros},
+		deprecated.TimestampMillis: &format.TimestampType{IsAdjustedToUTC: true, Unit: millis},
+		deprecated.TimestampMicros: &format.TimestampType{IsAdjustedToUTC: true, Unit: micros},
+		deprecated.Int8:            &format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Uint8: &format.IntType{BitWidth: 8},
+		deprecated.Int16: &format.IntType{BitWidth: 16, IsSigned: true}, deprecated.Uint16: &format.IntType{BitWidth: 16},
+		deprecated.Uint32: &format.IntType{BitWidth: 32}, deprecated.Uint64: &format.IntType{BitWidth: 64},
+	}
+)
+
+// setLeafType gives a leaf the type that e describes. An unknown annotation leaves the stored type.
+func (n *node) setLeafType(e *format.SchemaElement, hint arrow.DataType) error {
+	const maxWidth = 1 << 20
+	n.physical, n.width, n.typ = e.Type.V, physicalWidths[e.Type.V], physicalTypes[e.Type.V]
+	if n.physical == format.FixedLenByteArray && e.TypeLength.V > 0 && e.TypeLength.V <= maxWidth {
+		n.width, n.typ = int(e.TypeLength.V), &arrow.FixedSizeBinaryType{ByteWidth: int(e.TypeLength.V)}
+	}
+	if !e.Type.Valid || n.typ == nil {
+		return errors.New("it has neither fields nor a type that can be read")
+	}
+	annotation := e.LogicalType.Value
+	if converted, ok := e.ConvertedType.Get(); ok && annotation == nil {
+		if annotation = annotations[converted]; converted == deprecated.Decimal {
+			annotation = &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
+		}
+	}
+	if hint != nil {
+		hint, _ = flat.Type(hint)
+	}
+	if !n.annotate(annotation, hint) {
+		return damaged("%s is stored as %s", annotation, n.physical)
+	}
+	return nil
+}
+
+// annotate applies an annotation, and reports whether it suits the stored type.
+func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType) bool {
+	if duration, ok := hint.(*arrow.DurationType); ok && n.physical == format.Int64 && annotation == nil {
+		n.typ = duration
+	}
+	if n.physical == format.Int96 {
+		n.convert = fromInt96
+		return true
+	}
+	stored := n.physical
+	switch a := annotation.(type) {
+	case *format.NullType:
+		n.typ, n.convert = arrow.Null, func([]byte, values) error { return nil }
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		n.typ, stored = arrow.BinaryTypes.String, format.ByteArray
+	case *format.DateType:
+		n.typ, stored = arrow.FixedWidthTypes.Date32, format.Int32
+	case *format.Float16Type:
+		n.typ = arrow.FixedWidthTypes.Float16
+		return n.width == 2
+	case *format.IntType:
+		if n.typ, stored = integerTypes[*a], format.Int32; n.typ == nil {
+			return false
+		}
+		if n.convert = narrowings[n.typ.ID()]; a.BitWidth == 64 {
+			stored = format.Int64
+		}
+	case *format.TimeType:
+		unit := units[a.Unit.Value.Duration()]
+		if n.typ, stored = (&arrow.Time64Type{Unit: unit}), format.Int64; unit == arrow.Millisecond {
+			n.typ, stored = &arrow.Time32Type{Unit: unit}, format.Int32
+		}
+	case *format.TimestampType:
+		t := &arrow.TimestampType{Unit: units[a.Unit.Value.Duration()]}
+		if original, ok := hint.(*arrow.TimestampType); a.IsAdjustedToUTC && ok && original.TimeZone != "" {
+			t.TimeZone = original.TimeZone
+		} else if a.IsAdjustedToUTC {
+			t.TimeZone = "UTC"
+		}
+		n.typ, stored = t, format.Int64
+	case *format.DecimalType:
+		if n.typ = (&arrow.Decimal128Type{Precision: a.Precision, Scale: a.Scale}); a.Precision > 38 {
+			n.typ = &arrow.Decimal256Type{Precision: a.Precision, Scale: a.Scale}
+		}
+		n.convert = n.fromDecimal
+		return a.Precision > 0 && a.Precision <= 76 && a.Scale >= 0 && a.Scale <= a.Precision &&
+			stored != format.Boolean && stored != format.Float && stored != format.Double
+	}
+	return stored == n.physical
+}
+
+func narrow[T int8 | int16 | uint8 | uint16](dst []byte, stored values) error {
+	out := colbuf.Cast[T](dst)
+	for i, value := range colbuf.Cast[int32](stored.data) {
+		if out[i] = T(value); int32(out[i]) != value {
+			return damaged("%d does not fit %T", value, out[i])
+		}
+	}
+	return nil
+}
+
+// fromInt96 makes microseconds of nanoseconds and Julian days, as nanoseconds end in 2262.
+func fromInt96(dst []byte, stored values) error {
+	const epochDay, microsPerDay = 2440588, 86400e6
+	out := colbuf.Cast[int64](dst)
+	for i := range out {
+		value := stored.data[12*i:]
+		day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
+		out[i] = (day-epochDay)*microsPerDay + int64(binary.LittleEndian.Uint64(value))/1000
+	}
+	return nil
+}
+
+// fromDecimal widens integers, or big-endian bytes, to Arrow's little-endian decimals.
+func (n *node) fromDecimal(dst []byte, stored values) error {
+	width, littleEndian := flat.Width(n.typ), n.physical == format.Int32 || n.physical == format.Int64
+	for i := range stored.len {
+		digits, out := stored.at(i, n.width), dst[i*width:][:width]
+		if len(digits) == 0 {
+			return damaged("a decimal has no digits")
+		}
+		digit := func(k int) byte { // counting from the lowest
+			if littleEndian {
+				return digits[k]
+			}
+			return digits[len(digits)-1-k]
+		}
+		sign := byte(int8(digit(min(len(digits), width)-1)) >> 7)
+		for k := range max(width, len(digits)) {
+			switch {
+			case k >= len(digits):
+				out[k] = sign
+			case k < width:
+				out[k] = digit(k)
+			case digit(k) != sign:
+				return damaged("a value is too large for %s", n.typ)
+			}
+		}
+	}
+	return nil
+}
+
+// checkGregorian refuses the days that Spark 2 counted by the Julian calendar, which would be read as other days.
+func checkGregorian(t arrow.DataType, data []byte) error {
+	const firstDay = -141427 // 1582-10-15
+	var early bool
+	switch t := t.(type) {
+	case *arrow.Date32Type:
+		early = len(data) > 0 && slices.Min(colbuf.Cast[int32](data)) < firstDay
+	case *arrow.TimestampType:
+		early = len(data) > 0 && t.Unit != arrow.Nanosecond && t.TimeZone != "" &&
+			slices.Min(colbuf.Cast[int64](data)) < firstDay*int64(24*time.Hour/t.Unit.Multiplier())
+	}
+	if early {
+		return errors.New("it has a date before 1582-10-15 in the calendar of Spark 2; write the file again with Spark 3 or later")
+	}
+	return nil
+}

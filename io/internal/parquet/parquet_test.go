@@ -1,0 +1,193 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
+	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
+)
+
+// A draft is a file of one row group and one uncompressed column of int32, "x", for a test to spoil.
+type draft struct {
+	footer[rowGroup]
+	chunk   *chunk
+	headers []pageHeader
+	bodies  [][]byte
+}
+
+func newDraft(repetition format.FieldRepetitionType, rows int64) *draft {
+	columns := []columnChunk{{Chunk: chunk{Type: format.Int32, Encodings: []format.Encoding{format.Plain}, Path: []string{"x"}, DataOffset: 4}}}
+	return &draft{chunk: &columns[0].Chunk,
+		Rows: rows, Groups: []rowGroup{{Columns: columns, Rows: rows}},
+		Schema: []format.SchemaElement{
+			{Name: "schema", NumChildren: thrift.New(int32(1))},
+			{Name: "x", Type: thrift.New(format.Int32), RepetitionType: thrift.New(repetition)},
+		}}
+}
+
+// page adds a page. The repetition levels are nil for a required column.
+func (d *draft) page(reps []byte, values ...int32) *draft {
+	var e encoder
+	if reps != nil {
+		e.appendLevels(reps, 1)
+		e.appendLevels(bytes.Repeat([]byte{1}, len(reps)), 1)
+	}
+	body := slices.Concat(e.page, colbuf.Cast[byte](values))
+	header := dataHeader{Levels: int32(len(values)), DefEncoding: format.RLE, RepEncoding: format.RLE}
+	d.headers = append(d.headers, pageHeader{Size: int32(len(body)), PackedSize: int32(len(body)), V1: thrift.New(header)})
+	d.bodies, d.chunk.Levels = append(d.bodies, body), d.chunk.Levels+int64(len(values))
+	return d
+}
+
+func (d *draft) bytes() []byte {
+	var pages []byte
+	for i, body := range d.bodies {
+		pages = append(append(pages, marshal(&d.headers[i])...), body...)
+	}
+	d.chunk.Size, d.chunk.PackedSize = d.chunk.Size+int64(len(pages)), int64(len(pages))
+	return withFooter(pages, marshal(&d.footer))
+}
+
+func withFooter(pages, footer []byte) []byte {
+	return slices.Concat([]byte(magic), pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
+}
+
+func readColumn(t *testing.T, data []byte) (values []string, err error) {
+	f, err := Open(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	for piece, err := range f.Pieces(t.Context(), []int{0}) {
+		var batch frame.Batch
+		if err == nil {
+			batch, err = piece.Load()
+		}
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, tt.Values(tt.FromArray(t, batch.Columns[0]))["x"]...)
+	}
+	return values, nil
+}
+
+// The column is also the oldest form of list: a repeated field with no annotation.
+func TestARowMaySpanPages(t *testing.T) {
+	d := newDraft(format.Repeated, 3).page([]byte{0, 0, 1}, 1, 2, 3).page([]byte{1}, 4).page([]byte{1, 0}, 5, 6).page([]byte{1}, 7)
+	if diff := cmp.Diff([]string{"[1]", "[2 3 4 5]", "[6 7]"}, tt.Must(readColumn(t, d.bytes()))(t)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestInconsistentFilesAreRefused(t *testing.T) {
+	setRows := func(d *draft, rows int64) { d.Rows, d.Groups[0].Rows = rows, rows }
+	for _, test := range []struct {
+		reason string
+		list   bool
+		spoil  func(*draft)
+		want   string
+	}{
+		{"the file claims more rows than its groups", false, func(d *draft) { d.Rows++ }, "do not add up"},
+		{"a group claims more rows than its column", false, func(d *draft) { setRows(d, 3) }, "2 values in a row group of 3"},
+		{"a page is missing", false, func(d *draft) { setRows(d, 3); d.chunk.Levels++ }, "fewer than the 3 values"},
+		{"a page has more than its column", false, func(d *draft) { setRows(d, 1); d.chunk.Levels-- }, "more than the 1 values"},
+		{"a page has more than its header", false, func(d *draft) { setRows(d, 1); d.chunk.Levels--; d.headers[0].V1.V.Levels-- }, "another number"},
+		{"lists make fewer rows", true, func(d *draft) { setRows(d, 3) }, "fewer than the 3 rows"},
+		{"lists make more rows", true, func(d *draft) { setRows(d, 1) }, "more than the 1 rows"},
+		{"a list starts in mid-row", true, func(d *draft) { d.bodies, d.headers, d.chunk.Levels = nil, nil, 0; d.page([]byte{1, 0, 0}, 1, 2, 3) }, "before its first row"},
+		{"a checksum of zero is still one", false, func(d *draft) { d.headers[0].CRC.Set(0) }, "checksum"},
+		{"a page claims more than its column", false, func(d *draft) { d.headers[0].Size = 1 << 29 }, "larger than its column"},
+		{"a page is past the limit", false, func(d *draft) { d.headers[0].Size, d.chunk.Size = 1<<30+1, 1<<31 }, "smaller pages"},
+		{"a column is past the end", false, func(d *draft) { d.chunk.DataOffset = 1 << 40 }, "outside the file"},
+		{"a dictionary is missing", false, func(d *draft) { d.headers[0].V1.V.Encoding = format.RLEDictionary }, "needs a dictionary"},
+		{"a value is wider than its type", false, func(d *draft) { d.Schema[1].LogicalType.Value = &format.IntType{BitWidth: 8} }, "300 does not fit uint8"},
+		{"an annotation does not suit", false, func(d *draft) { d.Schema[1].LogicalType.Value = &format.StringType{} }, "STRING is stored as INT32"},
+		{"a codec is unknown", false, func(d *draft) { d.chunk.Codec = format.LZO }, "LZO is not supported"},
+		{"the columns are encrypted", false, func(d *draft) { d.Cipher.Valid = true }, "encrypted"},
+		{"the schema is too deep", false, func(d *draft) { d.Schema = slices.Repeat(d.Schema[:1], 200) }, "nests more than 120"},
+	} {
+		t.Run(test.reason, func(t *testing.T) {
+			d := newDraft(format.Required, 2).page(nil, 1, 300)
+			if test.list {
+				d = newDraft(format.Repeated, 2).page([]byte{0, 1, 0}, 1, 2, 3)
+			}
+			test.spoil(d)
+			_, err := readColumn(t, d.bytes())
+			tt.WantError(t, err, test.want)
+		})
+	}
+}
+
+func TestATinyFileCannotAskForAllMemory(t *testing.T) {
+	const columns = 10
+	d := newDraft(format.Required, maxPageLevels).page(nil, 1)
+	d.headers[0].V1.V.Levels, d.chunk.Levels = maxPageLevels, maxPageLevels
+	d.bytes() // which completes the chunk
+	d.Schema[0].NumChildren.Set(columns)
+	d.Schema = append(d.Schema[:1:1], slices.Repeat(d.Schema[1:], columns)...)
+	d.Groups[0].Columns = slices.Repeat(d.Groups[0].Columns, columns)
+	data := d.bytes()
+	var last error
+	for _, last = range tt.Must(Open(bytes.NewReader(data), int64(len(data))))(t).Pieces(t.Context(), make([]int, columns)) {
+	}
+	tt.WantError(t, last, "more than 8 GiB")
+}
+
+func TestAFooterCannotOverflowTheStack(t *testing.T) {
+	for _, level := range []string{"\xfc", "\xf9\x1c", "\x19"} { // unknown structs, lists of those, and lists of lists
+		_, err := readColumn(t, withFooter(nil, bytes.Repeat([]byte(level), 8<<20)))
+		tt.WantError(t, err, "nest")
+	}
+}
+
+func TestRunsAreCountedBeforeTheyAreDecoded(t *testing.T) {
+	if _, err := decodeLevels(nil, append(binary.AppendUvarint(nil, 1<<29), 1), 1, 10); err == nil {
+		t.Error("a run of 2^28 levels passed for 10")
+	}
+	if _, err := decodeLevels(nil, []byte{2, 3}, 2, 1); err == nil {
+		t.Error("level 3 passed where 2 is the highest")
+	}
+	// A group of eight 4-bit indices, cut after the second.
+	if diff := cmp.Diff([]int32{1, 2}, tt.Must(decodeIndices(nil, []byte{4, 3, 0x21}, 3, 2))(t)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+type meter struct {
+	io.ReaderAt
+	bytes atomic.Int64
+}
+
+func (m *meter) ReadAt(data []byte, offset int64) (int, error) {
+	m.bytes.Add(int64(len(data)))
+	return m.ReaderAt.ReadAt(data, offset)
+}
+
+func TestAHugeRowGroupIsReadAFewPagesAtATime(t *testing.T) {
+	const pages, rowsPerPage = 100, 100_000
+	d := newDraft(format.Required, pages*rowsPerPage)
+	for range pages {
+		d.page(nil, make([]int32, rowsPerPage)...)
+	}
+	data := d.bytes()
+	m, rows := &meter{ReaderAt: bytes.NewReader(data)}, 0
+	for piece, err := range tt.Must(Open(m, int64(len(data))))(t).Pieces(t.Context(), []int{0}) {
+		rows += tt.Must(tt.Must(piece, err)(t).Load())(t).Len
+		if ahead := m.bytes.Load() - int64(rows*arrow.Int32SizeBytes); ahead > 8<<20 {
+			t.Fatalf("after %d rows the reader is %d bytes ahead", rows, ahead)
+		}
+	}
+	if rows != pages*rowsPerPage {
+		t.Errorf("got %d rows, want %d", rows, pages*rowsPerPage)
+	}
+}

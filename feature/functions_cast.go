@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -153,7 +154,7 @@ func textCaster(to types.Kind) castFunc[string] {
 	case types.KindInt8, types.KindInt16, types.KindInt32, types.KindInt64:
 		write := numberCaster[int64](to)
 		return func(out *colbuf.Column, text string) bool {
-			whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+			whole, fraction, _ := strings.Cut(unicode15.TrimSpace(text), ".")
 			n, err := strconv.ParseInt(whole, 10, 64)
 			return err == nil && strings.Trim(fraction, "0") == "" && write(out, n)
 		}
@@ -163,7 +164,7 @@ func textCaster(to types.Kind) castFunc[string] {
 			bits = 32
 		}
 		return func(out *colbuf.Column, text string) bool {
-			x, err := strconv.ParseFloat(strings.TrimSpace(text), bits)
+			x, err := strconv.ParseFloat(unicode15.TrimSpace(text), bits)
 			return err == nil && !strings.ContainsAny(text, "_xX") && write(out, x)
 		}
 	}
@@ -171,7 +172,7 @@ func textCaster(to types.Kind) castFunc[string] {
 }
 
 func castTextToBool(out *colbuf.Column, text string) bool {
-	text = strings.TrimSpace(text)
+	text = unicode15.TrimSpace(text)
 	for i, word := range [...]string{"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"} {
 		if strings.EqualFold(text, word) {
 			out.AppendBool(i%2 == 1)
@@ -182,7 +183,7 @@ func castTextToBool(out *colbuf.Column, text string) bool {
 }
 
 func castTextToTime(out *colbuf.Column, text string) bool {
-	text, layout := strings.TrimSpace(text), time.DateOnly
+	text, layout := unicode15.TrimSpace(text), time.DateOnly
 	if clock := len(time.DateOnly); len(text) > clock {
 		switch hasOffset := strings.ContainsAny(text[clock:], "Z+-"); {
 		case text[clock] == 'T' && hasOffset:

@@ -4,12 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
-	"golang.org/x/text/transform"
-
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
 	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -25,7 +22,9 @@ var (
 		return javacase.AppendLower(dst, colbuf.AsBytes(text)), nil
 	}))
 	// UpperCase, with the key "upper", upper-cases by Unicode's full rules: ß gives SS.
-	UpperCase = stock.Register("upper", unary.NewScratch(types.StringBytes, (*upperCaser).apply))
+	UpperCase = stock.Register("upper", unary.NewAppend(types.StringBytes, func(dst []byte, text string) ([]byte, error) {
+		return javacase.AppendUpper(dst, colbuf.AsBytes(text)), nil
+	}))
 	// Trim removes white space, as Unicode defines it, from both ends.
 	Trim = stock.Register("trim", unary.NewChunk(types.String, trimSpaces))
 	// Split cuts text at each separator, which is not a pattern. It keeps empty parts: "" gives [""].
@@ -49,26 +48,9 @@ var (
 
 func trimSpaces(dst, src []string) error {
 	for i, text := range src {
-		dst[i] = strings.TrimSpace(text)
+		dst[i] = unicode15.TrimSpace(text)
 	}
 	return nil
-}
-
-type upperCaser struct {
-	caser *cases.Caser
-	text  []byte
-}
-
-func (u *upperCaser) apply(text string) (_ []byte, err error) {
-	upper, done := javacase.AppendUpperASCII(u.text[:0], colbuf.AsBytes(text))
-	if done < len(text) {
-		if u.caser == nil {
-			u.caser = new(cases.Upper(language.Und))
-		}
-		upper, _, err = transform.Append(u.caser, upper, colbuf.AsBytes(text[done:]))
-	}
-	u.text = upper
-	return upper, err
 }
 
 func bindSplit(b *pipeline.Binder) (pipeline.Kernel, error) {

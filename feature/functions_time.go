@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -75,7 +76,7 @@ func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *p
 			if plain && readPlainDate(&t, text) {
 				return castTime(out, t)
 			}
-			t, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone)
+			t, err := time.ParseInLocation(layout, unicode15.TrimSpace(text), zone)
 			return err == nil && castTime(out, t)
 		}, unlessKept(p, "want a %s in the layout %q", output, layout)), err
 	}, oneColumn(append(own, errorOrNull("text that does not fit the layout"))...)...))

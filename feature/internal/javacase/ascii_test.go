@@ -17,9 +17,7 @@ func TestWordsAgreeWithCharacters(t *testing.T) {
 			text = utf8.AppendRune(text, alphabet[random.IntN(len(alphabet))])
 		}
 		ascii := utf8.RuneCount(text) == len(text)
-		upper, n := AppendUpperASCII([]byte("x"), text)
-		check.Equal(t, string(upper), "x"+string(bytes.ToUpper(text[:n])))
-		check.Equal(t, n == len(text), ascii)
+		check.Equal(t, string(AppendUpper([]byte("x"), text)), "x"+string(bytes.ToUpper(text)))
 		check.Equal(t, string(AppendLower([]byte("X"), text)), "X"+string(bytes.ToLower(text)))
 		check.Equal(t, IsShortASCII(text), ascii && len(text) <= 16)
 	}

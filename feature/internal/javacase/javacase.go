@@ -1,12 +1,14 @@
-// Package javacase changes the case of UTF-8 text as Java's String does. Invalid bytes stay as they are.
+// Package javacase changes the case of UTF-8 text as Java's String does, by Unicode 15.
+// Invalid bytes stay as they are.
 package javacase
 
 import (
 	"encoding/binary"
 	"slices"
 	"sync"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 const (
@@ -59,11 +61,17 @@ func AppendLower(dst, text []byte) []byte {
 	return appendLowerFrom(dst, text, done, nil)
 }
 
-// AppendUpperASCII appends the first n bytes of text in upper case. They are ASCII, and are all of
-// text if it is.
-func AppendUpperASCII(dst, text []byte) (_ []byte, n int) { return appendSwapped(dst, text, 'a') }
+// AppendUpper appends text in upper case, by the full rules of no particular language.
+func AppendUpper(dst, text []byte) []byte {
+	dst, done := appendSwapped(dst, text, 'a')
+	if done == len(text) {
+		return dst
+	}
+	return unicode15.Cases().AppendUpper(dst, text[done:])
+}
 
-// appendSwapped is like [AppendUpperASCII], and changes the case of the 26 letters from a.
+// appendSwapped appends the first n bytes of text, with the case of the 26 letters from a changed.
+// Those bytes are ASCII, and are all of text if it is. It takes eight bytes at a time.
 func appendSwapped(dst, text []byte, a uint64) (_ []byte, n int) {
 	dst = slices.Grow(dst, len(text))
 	room, order := dst[len(dst):][:len(text)], binary.LittleEndian
@@ -126,7 +134,7 @@ func appendLowerFrom(dst, text []byte, i int, tailor tailoring) []byte {
 				dst = utf8.AppendRune(dst, rune(lower))
 			}
 		default:
-			dst = utf8.AppendRune(dst, unicode.ToLower(r))
+			dst = utf8.AppendRune(dst, unicode15.Cases().Lower(r))
 		}
 	}
 	return dst
@@ -135,9 +143,10 @@ func appendLowerFrom(dst, text []byte, i int, tailor tailoring) []byte {
 // lowerTable holds what lower-casing adds to each code point of the first plane, modulo 2^16.
 var lowerTable = sync.OnceValue(func() *[1 << 16]uint16 {
 	table := new([1 << 16]uint16)
-	for _, cased := range unicode.CaseRanges {
-		for r := rune(cased.Lo); r <= rune(cased.Hi) && int(r) < len(table); r++ {
-			table[r] = uint16(unicode.ToLower(r) - r)
+	cases := unicode15.Cases()
+	for _, r := range cases.Cased() {
+		if int(r) < len(table) {
+			table[r] = uint16(cases.Lower(r) - r)
 		}
 	}
 	return table

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 // LowerIn returns [AppendLower] for a language. Only "tr", "az" and "lt" have rules of their own.
@@ -44,7 +46,7 @@ func lithuanian(dst, text []byte, r rune, start, end int) ([]byte, bool) {
 		return append(append(dst, "i\u0307"...), accent...), true
 	case 'I', 'J', 'Į':
 		if _, isAbove := skipLowMarks(text[end:], forwards); isAbove {
-			return utf8.AppendRune(utf8.AppendRune(dst, unicode.ToLower(r)), dotAbove), true
+			return utf8.AppendRune(utf8.AppendRune(dst, unicode15.Cases().Lower(r)), dotAbove), true
 		}
 	}
 	return dst, false
@@ -54,9 +56,11 @@ func lithuanian(dst, text []byte, r rune, start, end int) ([]byte, bool) {
 func skipLowMarks(text []byte, d direction) (r rune, isAbove bool) {
 	const above = 230
 	for len(text) > 0 {
-		if r, text = d.next(text); !unicode.IsMark(r) {
+		r, text = d.next(text)
+		if !unicode.Is(wordClasses().mark, r) {
 			return r, false
 		}
+		// Unicode never changes the combining class of a character that it has assigned.
 		if class := norm.NFD.PropertiesString(string(r)).CCC(); class == 0 || class == above {
 			return r, class == above
 		}

@@ -2,7 +2,10 @@ package javacase
 
 import (
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 // hasCased reports whether the word of a sigma has a cased letter in text, which adjoins the sigma
@@ -10,28 +13,29 @@ import (
 // hyphen or the like between two letters.
 func hasCased(text []byte, d direction) bool {
 	const softHyphen = 0xAD
+	is := wordClasses()
 	var inNumber, joined, marked bool
 	for len(text) > 0 {
 		var r rune
 		r, text = d.next(text)
-		isDigit := unicode.IsNumber(r)
+		isDigit := unicode.Is(is.number, r)
 		switch {
-		case isDigit || isWordLetter(r):
+		case isDigit || isWordLetter(is, r):
 			if joined && isDigit != inNumber {
 				return false
 			}
-			if r >= 0x2B0 && unicode.In(r, unicode.Other_Lowercase, unicode.Other_Uppercase) || unicode.In(r, unicode.Ll, unicode.Lu, unicode.Lt) {
+			if r >= 0x2B0 && unicode.In(r, is.otherCased...) || unicode.In(r, is.cased...) {
 				return true
 			}
 			inNumber, joined, marked = isDigit, false, false
-		case r != softHyphen && unicode.Is(unicode.Cf, r):
-		case unicode.In(r, unicode.Mn, unicode.Me) && (!joined || d == backwards):
+		case r != softHyphen && unicode.Is(is.format, r):
+		case unicode.In(r, is.nonSpacing...) && (!joined || d == backwards):
 			marked = true
 		case joined || marked && d == backwards: // a mark needs a letter or digit to be on
 			return false
 		case inNumber && strings.ContainsRune("\"',.\u066B", r):
 			joined = true
-		case !inNumber && (unicode.In(r, unicode.Pd, unicode.Pc) || strings.ContainsRune("\"'.\u00AD\u2027", r)):
+		case !inNumber && (unicode.In(r, is.joining...) || strings.ContainsRune("\"'.\u00AD\u2027", r)):
 			joined = true
 		default:
 			return false
@@ -40,7 +44,27 @@ func hasCased(text []byte, d direction) bool {
 	return false
 }
 
-func isWordLetter(r rune) bool {
+func isWordLetter(is *classes, r rune) bool {
 	isKanjiOrKana := r == 0x3005 || 0x3041 <= r && r <= 0x30FE || 0x4E00 <= r && r <= 0x9FA5 || 0xF900 <= r && r <= 0xFA2D
-	return !isKanjiOrKana && (unicode.IsLetter(r) || unicode.Is(unicode.Mc, r))
+	return !isKanjiOrKana && unicode.In(r, is.letter...)
 }
+
+// classes are the kinds of characters that decide where a word ends.
+type classes struct {
+	number, format, mark                           *unicode.RangeTable
+	letter, cased, otherCased, nonSpacing, joining []*unicode.RangeTable
+}
+
+var wordClasses = sync.OnceValue(func() *classes {
+	anyOf := func(names ...string) (tables []*unicode.RangeTable) {
+		for _, name := range names {
+			tables = append(tables, unicode15.Class(name))
+		}
+		return tables
+	}
+	return &classes{
+		number: unicode15.Class("N"), format: unicode15.Class("Cf"), mark: unicode15.Class("M"),
+		letter: anyOf("L", "Mc"), cased: anyOf("Ll", "Lu", "Lt"), otherCased: anyOf("Other_Lowercase", "Other_Uppercase"),
+		nonSpacing: anyOf("Mn", "Me"), joining: anyOf("Pd", "Pc"),
+	}
+})

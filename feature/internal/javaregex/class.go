@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 // class reads what follows a "[".
@@ -74,11 +76,12 @@ func (p *parser) classMember() set {
 // literal returns the characters that r matches.
 func (p *parser) literal(r rune) set {
 	if p.flags&ignoreCase != 0 && p.flags&unicodeCase != 0 {
-		upper := unicode.ToUpper(r)
-		if upper == unicode.ToLower(upper) {
+		cases := unicode15.Cases()
+		upper := cases.Upper(r)
+		if upper == cases.Lower(upper) {
 			return between(r, r)
 		}
-		r = unicode.ToLower(upper)
+		r = cases.Lower(upper)
 	}
 	return p.withCases(between(r, r))
 }

@@ -1,8 +1,8 @@
 // Package javaregex matches the patterns of Java 17's java.util.regex against UTF-8 text.
 //
 // A pattern is translated for a backtracking engine or, if it is one class of characters or a plain
-// chain of them, run from tables. What cannot be translated is refused. Unlike Java, it follows Go's
-// version of Unicode, and never looks between the halves of a surrogate pair. An invalid byte matches
+// chain of them, run from tables. What cannot be translated is refused. Unlike Java, it follows
+// Unicode 15, and never looks between the halves of a surrogate pair. An invalid byte matches
 // as U+FFFD.
 package javaregex
 
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -38,10 +39,11 @@ type Pattern struct {
 
 // Java's \b takes letters and digits of any script for word characters, with the marks that follow
 // them. The engine's own agrees on ASCII, and is faster.
-var exactBoundaries = func() *strings.Replacer {
-	const behind, ahead = `_|[\p{L}\p{Nd}]\p{Mn}*`, `[\p{L}\p{Nd}_]|\p{Mn}(?<=[\p{L}\p{Nd}]\p{Mn}+)`
+var exactBoundaries = sync.OnceValue(func() *strings.Replacer {
+	base, mark := fromClasses("L", "Nd").String(), fromClasses("Mn").String()
+	behind, ahead := "_|"+base+mark+"*", "_|"+base+"|"+mark+"(?<="+base+mark+"+)"
 	return strings.NewReplacer(`\b`, spellBoundary(behind, ahead, false), `\B`, spellBoundary(behind, ahead, true))
-}()
+})
 
 // Compile returns the pattern, or says why it is malformed or not supported.
 func Compile(pattern string) (*Pattern, error) {
@@ -64,7 +66,7 @@ func Compile(pattern string) (*Pattern, error) {
 	var err error
 	compiled.asciiText, err = engine(whole.text)
 	compiled.anyText = compiled.asciiText
-	if exact := exactBoundaries.Replace(whole.text); err == nil && exact != whole.text {
+	if exact := exactBoundaries().Replace(whole.text); err == nil && exact != whole.text {
 		compiled.anyText, err = engine(exact)
 	}
 	return compiled, err

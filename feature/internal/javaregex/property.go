@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 // shorthand returns the class of \d, \h, \s, \v or \w.
@@ -87,14 +89,14 @@ func category(name string, f flags) (set, bool) {
 	switch name {
 	case "Lu", "Ll", "Lt":
 		if f&ignoreCase != 0 {
-			return fromTables(unicode.Lu, unicode.Ll, unicode.Lt), true
+			return fromClasses("Lu", "Ll", "Lt"), true
 		}
 	case "LD", "javaLetterOrDigit":
-		return fromTables(unicode.L, unicode.Nd), true
+		return fromClasses("L", "Nd"), true
 	case "javaSpaceChar":
-		return fromTables(unicode.Z), true
+		return fromClasses("Z"), true
 	case "javaWhitespace":
-		return union(fromTables(unicode.Z).intersect(anyOf("\u00A0\u2007\u202F").complement()), between('\t', '\r', 0x1C, 0x1F)), true
+		return union(fromClasses("Z").intersect(anyOf("\u00A0\u2007\u202F").complement()), between('\t', '\r', 0x1C, 0x1F)), true
 	case "ASCII":
 		return between(0, unicode.MaxASCII), true
 	case "L1":
@@ -102,65 +104,63 @@ func category(name string, f flags) (set, bool) {
 	case "all":
 		return between(0, unicode.MaxRune), true
 	}
-	if table := unicode.Categories[name]; table != nil {
-		return fromTables(table), true
+	if table := unicode15.Category(name); table != nil {
+		return fromTable(table), true
 	}
 	return binaryProperty(javaMethods[name], f)
 }
 
 // binaryProperty takes a name in upper case.
 func binaryProperty(name string, f flags) (set, bool) {
-	alphabetic := []*unicode.RangeTable{unicode.L, unicode.Nl, unicode.Other_Alphabetic, unicode.Other_Lowercase, unicode.Other_Uppercase}
+	alphabetic := []string{"L", "Nl", "Other_Alphabetic", "Other_Lowercase", "Other_Uppercase"}
 	if f&ignoreCase != 0 && slices.Contains([]string{"LOWER", "LOWERCASE", "UPPER", "UPPERCASE", "TITLECASE"}, name) {
-		return fromTables(unicode.Ll, unicode.Lu, unicode.Lt, unicode.Other_Lowercase, unicode.Other_Uppercase), true
+		return fromClasses("Ll", "Lu", "Lt", "Other_Lowercase", "Other_Uppercase"), true
 	}
 	var s set
 	switch name {
 	case "ALPHA", "ALPHABETIC":
-		s = fromTables(alphabetic...)
+		s = fromClasses(alphabetic...)
 	case "ALNUM":
-		s = fromTables(append(alphabetic, unicode.Nd)...)
+		s = fromClasses(append(alphabetic, "Nd")...)
 	case "WORD":
-		s = fromTables(append(alphabetic, unicode.Nd, unicode.M, unicode.Pc, unicode.Join_Control)...)
+		s = fromClasses(append(alphabetic, "Nd", "M", "Pc", "Join_Control")...)
 	case "LETTER":
-		s = fromTables(unicode.L)
+		s = fromClasses("L")
 	case "LOWER", "LOWERCASE":
-		s = fromTables(unicode.Ll, unicode.Other_Lowercase)
+		s = fromClasses("Ll", "Other_Lowercase")
 	case "UPPER", "UPPERCASE":
-		s = fromTables(unicode.Lu, unicode.Other_Uppercase)
+		s = fromClasses("Lu", "Other_Uppercase")
 	case "TITLECASE":
-		s = fromTables(unicode.Lt)
+		s = fromClasses("Lt")
 	case "IDEOGRAPHIC":
-		s = fromTables(unicode.Ideographic)
+		s = fromClasses("Ideographic")
 	case "DIGIT":
-		s = fromTables(unicode.Nd)
+		s = fromClasses("Nd")
 	case "XDIGIT", "HEXDIGIT", "HEX_DIGIT":
-		s = fromTables(unicode.Nd, unicode.Hex_Digit)
+		s = fromClasses("Nd", "Hex_Digit")
 	case "PUNCT", "PUNCTUATION":
-		s = fromTables(unicode.P)
+		s = fromClasses("P")
 	case "SPACE", "WHITESPACE", "WHITE_SPACE":
-		s = fromTables(unicode.White_Space)
+		s = fromClasses("White_Space")
 	case "BLANK":
-		s = union(fromTables(unicode.Zs), anyOf("\t"))
+		s = union(fromClasses("Zs"), anyOf("\t"))
 	case "CNTRL", "CONTROL":
-		s = fromTables(unicode.Cc)
+		s = fromClasses("Cc")
 	case "GRAPH":
-		s = fromTables(unicode.Z, unicode.Cc, unicode.Cs, unicode.Cn).complement()
+		s = fromClasses("Z", "Cc", "Cs", "Cn").complement()
 	case "PRINT":
-		s = fromTables(unicode.Zl, unicode.Zp, unicode.Cc, unicode.Cs, unicode.Cn).complement()
+		s = fromClasses("Zl", "Zp", "Cc", "Cs", "Cn").complement()
 	case "ASSIGNED":
-		s = fromTables(unicode.Cn).complement()
+		s = fromClasses("Cn").complement()
 	case "JOINCONTROL", "JOIN_CONTROL":
-		s = fromTables(unicode.Join_Control)
+		s = fromClasses("Join_Control")
 	}
 	return s, s != nil
 }
 
 func script(name string) (set, bool) {
-	for known, table := range unicode.Scripts {
-		if strings.EqualFold(known, name) {
-			return fromTables(table), true
-		}
+	if table := unicode15.Script(name); table != nil {
+		return fromTable(table), true
 	}
 	return nil, false
 }

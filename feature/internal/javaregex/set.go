@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"unicode"
+
+	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 )
 
 // A set holds code points, as ascending intervals that do not touch.
@@ -27,22 +29,30 @@ func anyOf(characters string) (s set) {
 	return union(s)
 }
 
-func fromTables(tables ...*unicode.RangeTable) (s set) {
+// fromClasses returns the characters of some of Unicode's categories and properties.
+func fromClasses(names ...string) set {
+	sets := make([]set, len(names))
+	for i, name := range names {
+		sets[i] = fromTable(unicode15.Class(name))
+	}
+	return union(sets...)
+}
+
+func fromTable(table *unicode.RangeTable) (s set) {
 	add := func(low, high, stride rune) {
 		if stride == 1 {
 			s = append(s, interval{low, high})
+			return
 		}
-		for r := low; stride > 1 && r <= high; r += stride {
+		for r := low; r <= high; r += stride {
 			s = append(s, interval{r, r})
 		}
 	}
-	for _, table := range tables {
-		for _, r := range table.R16 {
-			add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-		}
-		for _, r := range table.R32 {
-			add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-		}
+	for _, r := range table.R16 {
+		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
+	}
+	for _, r := range table.R32 {
+		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
 	}
 	return union(s)
 }
@@ -94,11 +104,13 @@ func (s set) has(r rune) bool {
 // the characters up to limit.
 func (s set) withCases(limit rune) set {
 	var added set
-	for _, cased := range unicode.CaseRanges {
-		for r := rune(cased.Lo); r <= min(rune(cased.Hi), limit); r++ {
-			if upper := unicode.ToUpper(r); s.has(upper) || s.has(unicode.ToLower(upper)) {
-				added = append(added, interval{r, r})
-			}
+	cases := unicode15.Cases()
+	for _, r := range cases.Cased() {
+		if r > limit {
+			break
+		}
+		if upper := cases.Upper(r); s.has(upper) || s.has(cases.Lower(upper)) {
+			added = append(added, interval{r, r})
 		}
 	}
 	return union(s, added)

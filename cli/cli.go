@@ -13,33 +13,67 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	_ "time/tzdata" // so that time zones work on a machine that has no database of them
 
 	"github.com/spf13/cobra"
 
+	"github.com/stagecraft/stagecraft/cli/internal/worker"
 	_ "github.com/stagecraft/stagecraft/feature" // the stock stages
 	"github.com/stagecraft/stagecraft/internal/display"
 )
 
 // The exit statuses.
 const (
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 130
+	exitFailure = 1
+	exitUsage   = 2
+	exitSignal  = 128 // plus the signal's number, as shells have it
 )
 
 // Main runs the command with the process's arguments and standard streams, and exits.
 // What the program's own functions print goes to stderr, as stdout may carry data.
 func Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop)   // a second signal ends the process at once
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe becomes an error, so that temporary files are removed
 	stdout := os.Stdout
 	os.Stdout = os.Stderr
-	os.Exit(Run(ctx, os.Args, os.Stdin, stdout, os.Stderr))
+	os.Exit(Run(untilSignal(), os.Args, os.Stdin, stdout, os.Stderr))
+}
+
+// An interruption is the signal that cancelled the command's context.
+type interruption syscall.Signal
+
+func (i interruption) Error() string { return syscall.Signal(i).String() }
+
+// untilSignal returns a context that the first signal to stop cancels, with an [interruption].
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		received := <-signals
+		signal.Stop(signals) // a second signal ends the process at once
+		cancel(interruption(received.(syscall.Signal)))
+	}()
+	return ctx
+}
+
+// A standardOutput is stdout. It notes when its reader has gone, which, unlike any other broken
+// pipe, is no failure: head closes its input when it has all that it wants.
+type standardOutput struct {
+	io.Writer
+	closed bool
+}
+
+func (s *standardOutput) Write(data []byte) (int, error) {
+	n, err := s.Writer.Write(data)
+	if errors.Is(err, syscall.EPIPE) {
+		s.closed = true
+	}
+	return n, err
 }
 
 // Run runs the command, whose name is args[0], and returns its exit status: 0, 1 for bad data or
-// a bad model, 2 for bad usage, or 130 if ctx was cancelled.
+// a bad model, 2 for bad usage, or 130 if ctx was cancelled. Under [Main], a signal gives 128 plus
+// its number.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
 	root := &cobra.Command{
@@ -49,10 +83,13 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(fitCommand(), transformCommand(), inspectCommand(), stagesCommand(), workerCommand())
+	loader := new(modelLoader)
+	root.AddCommand(fitCommand(), transformCommand(), inspectCommand(), stagesCommand(),
+		worker.Command(worker.Host{Guard: guard, LoadModel: loader.model, LoadPipeline: loader.pipeline}))
+	out := &standardOutput{Writer: stdout}
 	root.SetArgs(append([]string{}, args[1:]...))
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(out)
 	root.SetErr(stderr)
 
 	command, err := root.ExecuteContextC(ctx)
@@ -62,8 +99,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	case ctx.Err() != nil:
 		fmt.Fprintf(stderr, "%s: interrupted\n", name)
-		return exitInterrupted
-	case errors.Is(err, syscall.EPIPE): // the reader has all that it wanted
+		if number, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
+			return exitSignal + int(number)
+		}
+		return exitSignal + int(syscall.SIGINT)
+	case out.closed:
 		return 0
 	case failed:
 		fmt.Fprintf(stderr, "%s: %s\n", name, oneLine(err))
@@ -89,19 +129,24 @@ func (u usageError) Unwrap() error { return u.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// work adapts a command's work, and sorts its errors.
+// work returns run as a cobra command's RunE, under [guard].
 func work(run func(command *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) (err error) {
-		defer func() {
-			if value := recover(); value != nil {
-				err = fmt.Errorf("internal error: %v", value)
-			}
-			if _, usage := errors.AsType[usageError](err); err != nil && !usage {
-				err = failure{err}
-			}
-		}()
-		return run(command, args)
+	return func(command *cobra.Command, args []string) error {
+		return guard(func() error { return run(command, args) })
 	}
+}
+
+// guard calls run, and returns its panic, or any error but one of usage, as a [failure].
+func guard(run func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("internal error: %v", value)
+		}
+		if _, usage := errors.AsType[usageError](err); err != nil && !usage {
+			err = failure{err}
+		}
+	}()
+	return run()
 }
 
 // operands returns the check that a command has exactly the named arguments.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stagecraft/stagecraft/cli"
@@ -219,4 +220,21 @@ func TestToOverridesTheExtension(t *testing.T) {
 	inShop(t)
 	succeeds(t, "", "transform model.json orders.csv --select region --to jsonl -o lines.json") // as Spark names them
 	check.Equal(t, get("lines.json"), `{"region":"1"}`+"\n"+`{"region":"8"}`+"\n")
+}
+
+// A brokenPipe is an output whose reader has gone.
+type brokenPipe struct{}
+
+func (brokenPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
+
+var _ = registry.Register("shop.send", unary.NewErr(types.Double, func(float64) (float64, error) { return 0, syscall.EPIPE }))
+
+func TestOnlyAClosedStdoutEndsQuietly(t *testing.T) {
+	inShop(t)
+	var stderr strings.Builder
+	status := cli.Run(t.Context(), strings.Fields("shop transform model.json orders.csv -o -"), nil, brokenPipe{}, &stderr)
+	check.Equal(t, []any{status, stderr.String()}, []any{0, ""})
+
+	put(t, "send.json", `{"format": 1, "stages": [{"kind": "shop.send", "params": {"inputCol": "price", "outputCol": "sent"}}]}`)
+	failsWith(t, 1, "", "transform send.json orders.csv -o -", "shop.send", "broken pipe")
 }

@@ -33,6 +33,9 @@ func newProgress(stderr io.Writer, path string) *progress {
 }
 
 func isTerminal(w io.Writer) bool {
+	if stdout, ok := w.(*standardOutput); ok {
+		w = stdout.Writer
+	}
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
@@ -44,10 +47,12 @@ func (p *progress) report(done, total int64) {
 	if done < p.done {
 		p.pass++
 	}
-	if p.done = done; p.terminal == nil || total == 0 || time.Now().Before(p.due) {
+	p.done = done
+	if p.terminal == nil || total == 0 || time.Now().Before(p.due) {
 		return
 	}
-	p.due, p.shown = time.Now().Add(interval), true
+	p.due = time.Now().Add(interval)
+	p.shown = true
 	fmt.Fprintf(p.terminal, "\r\x1b[Kreading %s, pass %d: %d%%", p.name, p.pass, 100*done/total)
 }
 
@@ -58,5 +63,6 @@ func (p *progress) clear() {
 	if p.shown {
 		fmt.Fprint(p.terminal, "\r\x1b[K")
 	}
-	p.terminal, p.shown = nil, false
+	p.terminal = nil
+	p.shown = false
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // Write calls write on a temporary file beside path, syncs it and renames it to path. A replaced
-// file keeps its permissions, and a symbolic link keeps pointing at it. A device, a pipe or an
+// file keeps its permissions and, where the system allows, its owner and group. One that is marked
+// read-only is refused, and a symbolic link keeps pointing at it. A device, a pipe or an
 // inherited stream such as /dev/stdout, which cannot be replaced, is appended to.
 func Write(path string, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
@@ -54,11 +55,15 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
+	if old != nil && mode&0o222 == 0 { // a rename would get around the mark
+		return fmt.Errorf("write %s: %w: the file is marked read-only; make it writable, or choose another name", path, fs.ErrPermission)
+	}
 	tempName := dir + ".stagecraft-" + rand.Text() + ".tmp"
 	temp, giveName := createUnnamed(dir+".", mode)
 	if temp == nil {
 		var err error
-		if temp, err = os.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+		temp, err = os.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
 			return named(path, err)
 		}
 		giveName = func(string) error { return nil }
@@ -68,6 +73,7 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 		_ = os.Remove(tempName)
 	}()
 	if old != nil {
+		copyOwner(temp, old)
 		_ = temp.Chmod(mode) // restores bits that the umask took, where the file system has modes
 	}
 	if err := write(writer{temp, path}); err != nil {

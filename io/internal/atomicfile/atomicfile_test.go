@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/stagecraft/stagecraft/internal/check"
@@ -45,4 +47,26 @@ func TestAnInheritedStreamKeepsWhatItHas(t *testing.T) {
 	check.Must(log.WriteString("old "))
 	check.OK(t, Write(fmt.Sprint("/dev/fd/", log.Fd()), text("new", nil)))
 	check.Equal(t, string(check.Must(os.ReadFile(log.Name()))), "old new")
+}
+
+func TestAReadOnlyFileIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	check.OK(t, os.WriteFile(path, []byte("old"), 0o400))
+	check.Error(t, Write(path, text("new", nil)), "marked read-only")
+	check.Equal(t, string(check.Must(os.ReadFile(path))), "old")
+}
+
+func TestOwnerAndGroupAreKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	check.OK(t, Write(path, text("old", nil)))
+	owner, group := os.Getuid(), slices.Max(append(check.Must(os.Getgroups()), os.Getgid()))
+	if owner == 0 {
+		owner, group = 1234, 5678
+	}
+	if group == os.Getgid() || os.Chown(path, owner, group) != nil {
+		t.Skip("this user cannot give a file another owner or group")
+	}
+	check.OK(t, Write(path, text("new", nil)))
+	now := check.Must(os.Stat(path)).Sys().(*syscall.Stat_t)
+	check.Equal(t, []int{int(now.Uid), int(now.Gid)}, []int{owner, group})
 }

@@ -1,4 +1,4 @@
-package cli
+package worker
 
 import (
 	"context"
@@ -22,9 +22,11 @@ import (
 var positionField = types.Field{Name: "stagecraft:position", Type: types.Int32}
 
 func (w *worker) receivePlan() (model *pipeline.Model, table *types.Schema, plan pipeline.Plan, err error) {
-	if model, table, err = receiveJob(w, modelio.Read); err == nil {
-		plan, err = model.Plan(table, pipeline.Select(w.selection...))
+	model, table, err = receiveJob(w, modelio.Read)
+	if err != nil {
+		return nil, nil, plan, err
 	}
+	plan, err = model.Plan(table, pipeline.Select(w.selection...))
 	return model, table, plan, err
 }
 
@@ -49,7 +51,8 @@ func (w *worker) transform(ctx context.Context) error {
 		return err
 	}
 	batch := new(numberedBatch)
-	if batch.table, err = types.NewSchema(append(rows.table.Fields(), positionField)...); err != nil {
+	batch.table, err = types.NewSchema(append(rows.table.Fields(), positionField)...)
+	if err != nil {
 		return err
 	}
 	result, err := model.Stream(batch, pipeline.Select(append(plan.Writes, positionField.Name)...))

@@ -1,4 +1,4 @@
-package cli
+package worker
 
 import (
 	"context"
@@ -81,16 +81,21 @@ func (w *worker) receiveStates() (*pipeline.Pass, *types.Schema, error) {
 		return nil, nil, err
 	}
 	pass, err := pendingPass(p, table)
-	for err == nil {
-		var state []byte
-		if state, err = w.receive(); err == nil {
-			err = pass.MergeState(state)
-		}
-	}
-	if !errors.Is(err, errNoMessage) {
+	if err != nil {
 		return nil, nil, err
 	}
-	return pass, table, nil
+	for {
+		state, err := w.receive()
+		if errors.Is(err, errNoMessage) {
+			return pass, table, nil
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := pass.MergeState(state); err != nil {
+			return nil, nil, err
+		}
+	}
 }
 
 func (w *worker) replyState(pass *pipeline.Pass) error {

@@ -1,4 +1,6 @@
-package cli
+// Package worker is the part of the command that Spark talks to. Each run does one step of a fit or
+// a transform, on messages and Arrow rows that the Python package sends.
+package worker
 
 import (
 	"bytes"
@@ -14,14 +16,24 @@ import (
 	"github.com/stagecraft/stagecraft/pipeline"
 )
 
-// A worker is one run of a step on behalf of the Python package in spark/.
+// A Host is what the worker borrows from the rest of the command.
+type Host struct {
+	// Guard runs a step, and marks its error or panic as a failure rather than a mistake of usage.
+	Guard        func(step func() error) error
+	LoadModel    func(path string) (*pipeline.Model, error)
+	LoadPipeline func(path string) (*pipeline.Pipeline, error)
+}
+
+// A worker is one run of a step on behalf of the Python package.
 type worker struct {
+	Host
 	in        io.Reader
 	out       io.Writer
 	selection []string
 }
 
-func workerCommand() *cobra.Command {
+// Command returns the worker command, which has a subcommand for each step.
+func Command(host Host) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Do a step of a Spark job, for the stagecraft_spark package",
@@ -34,7 +46,7 @@ Arrow IPC stream of the columns that the step reads.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("name a step") },
 	}
-	w := new(worker)
+	w := &worker{Host: host}
 	socket := command.PersistentFlags().Uint("socket", 0,
 		"reply on the socket with this `descriptor`, where no print can reach, and stop when its peer closes")
 	step := func(name, short string, run func(context.Context) error) *cobra.Command {
@@ -45,10 +57,9 @@ Arrow IPC stream of the columns that the step reads.`,
 	}
 
 	var path string
-	var loader modelLoader
 	for _, sub := range []*cobra.Command{
-		step("load-model", "Reply with the MODEL at --path", func(context.Context) error { return w.replyResult(loader.model(path)) }),
-		step("load-pipeline", "Reply with the PIPELINE at --path", func(context.Context) error { return w.replyResult(loader.pipeline(path)) }),
+		step("load-model", "Reply with the MODEL at --path", func(context.Context) error { return w.replyResult(w.LoadModel(path)) }),
+		step("load-pipeline", "Reply with the PIPELINE at --path", func(context.Context) error { return w.replyResult(w.LoadPipeline(path)) }),
 		step("save", "Read MODEL; write it to --path, and reply with an empty message", func(context.Context) error { return w.save(path) }),
 	} {
 		sub.Flags().StringVar(&path, "path", "", "the `file`")
@@ -75,23 +86,23 @@ func (w *worker) run(command *cobra.Command, socket uint, step func(context.Cont
 	if socket != 0 {
 		file := os.NewFile(uintptr(socket), "--socket")
 		caller, err := net.FileConn(file) // a copy that child processes do not inherit
-		if err = errors.Join(err, file.Close()); err != nil {
+		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 		defer caller.Close()
 		w.out = caller
 		go func() {
 			_, _ = io.Copy(io.Discard, caller) // ends when either side closes
-			stop(failure{errors.New("the worker's caller has gone")})
+			stop(errors.New("the worker's caller has gone"))
 		}()
 	}
 	done := make(chan error, 1)
-	go func() { done <- work(func(*cobra.Command, []string) error { return step(ctx) })(command, nil) }()
+	go func() { done <- w.Guard(func() error { return step(ctx) }) }()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return w.Guard(func() error { return context.Cause(ctx) })
 	}
 }
 
@@ -112,10 +123,10 @@ func (w *worker) replyStage(stage pipeline.Stage) error {
 
 func (w *worker) save(path string) error {
 	model, err := receiveStage(w, modelio.Read)
-	if err == nil {
-		err = modelio.Save(path, model)
-	}
 	if err != nil {
+		return err
+	}
+	if err := modelio.Save(path, model); err != nil {
 		return err
 	}
 	return w.reply(nil)

@@ -246,7 +246,7 @@ func (g *graph) selected(columns []string) ([]int, *types.Schema, error) {
 			fields[i] = g.input.Field(id)
 		}
 	}
-	schema, err := types.NewSchema(fields...)
+	schema, err := g.input.Derive(fields...)
 	return ids, schema, err
 }
 

@@ -146,7 +146,7 @@ func (s *Schema) Arrow() *arrow.Schema {
 	for i, field := range s.fields {
 		fields[i] = field.Arrow()
 	}
-	return arrow.NewSchema(fields, nil)
+	return arrow.NewSchema(fields, new(arrow.MetadataFrom(s.metadata)))
 }
 
 // SchemaFromArrow is the inverse of [Schema.Arrow].
@@ -162,5 +162,9 @@ func SchemaFromArrow(schema *arrow.Schema) (*Schema, error) {
 			}
 		}
 	}
-	return NewSchema(fields...)
+	s, err := NewSchema(fields...)
+	if err != nil {
+		return nil, err
+	}
+	return s.WithMetadata(schema.Metadata().ToMap()), nil
 }

@@ -58,8 +58,9 @@ func (f Field) String() string {
 
 // A Schema is an immutable list of fields with distinct names.
 type Schema struct {
-	fields []Field
-	index  names.Index
+	fields   []Field
+	index    names.Index
+	metadata map[string]string
 }
 
 // NewSchema returns the schema of fields.
@@ -111,7 +112,7 @@ func (s *Schema) Select(columns ...string) (*Schema, []int, error) {
 		}
 		fields[i] = s.fields[positions[i]]
 	}
-	selected, err := NewSchema(fields...)
+	selected, err := s.Derive(fields...)
 	return selected, positions, err
 }
 

@@ -81,7 +81,7 @@ func choose(schema *types.Schema, columns []string) (_ *types.Schema, positions 
 	for i, position := range positions {
 		fields[i] = schema.Field(position)
 	}
-	schema, err = types.NewSchema(fields...)
+	schema, err = schema.Derive(fields...)
 	return schema, positions, err
 }
 

@@ -58,7 +58,8 @@ func nested(kind Kind, children ...Field) *dataType {
 		if seen[child.Name] {
 			return invalid(fmt.Errorf("two fields are named %q", child.Name))
 		}
-		stored[i], seen[child.Name] = child.Arrow(), true
+		stored[i] = child.Arrow()
+		seen[child.Name] = true
 	}
 	t := &dataType{kind: kind, children: children}
 	switch kind {
@@ -83,6 +84,7 @@ func FromArrow(storage arrow.DataType) DataType {
 	return &t
 }
 
+// meaning returns the type of the values in storage, or an invalid type if stages have none for them.
 func meaning(storage arrow.DataType) DataType {
 	switch s := storage.(type) {
 	case *arrow.DictionaryType:
@@ -157,7 +159,8 @@ func SchemaFromArrow(schema *arrow.Schema) (*Schema, error) {
 		if attributes, ok := fields[i].Metadata[attributesKey]; ok {
 			delete(fields[i].Metadata, attributesKey)
 			var err error
-			if fields[i], err = fields[i].WithSparkAttributes([]byte(attributes)); err != nil {
+			fields[i], err = fields[i].WithSparkAttributes([]byte(attributes))
+			if err != nil {
 				return nil, err
 			}
 		}

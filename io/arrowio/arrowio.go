@@ -35,12 +35,13 @@ func Open(ctx context.Context, path string, options ...Option) (frame.Source, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	f := &file{path: path, progress: func(_, _ int64) {}}
+	f := &file{path: path, progress: colscan.ReportNothing}
 	for _, option := range options {
 		option(f)
 	}
 	var err error
-	if f.info, err = os.Stat(path); err != nil {
+	f.info, err = os.Stat(path)
+	if err != nil {
 		return nil, err
 	}
 	if !f.info.Mode().IsRegular() {
@@ -138,7 +139,7 @@ func (s *stream) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.F
 	return func(yield func(*frame.Frame, error) bool) {
 		if s.scanned.Swap(true) {
 			yield(nil, errors.New("an Arrow stream from a pipe can be read only once; save it to a file first"))
-		} else if err := colscan.Run(ctx, s.schema, columns, s.reader.Pieces, 0, func(_, _ int64) {}, yield); err != nil {
+		} else if err := colscan.Run(ctx, s.schema, columns, s.reader.Pieces, 0, colscan.ReportNothing, yield); err != nil {
 			yield(nil, err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,7 +91,8 @@ func TestOtherWritersFiles(t *testing.T) {
 			want.Check(t, tt.Must(pipe(t, tt.Must(os.ReadFile("testdata/"+name))(t)))(t))
 			if name == "rare.arrow" {
 				tt.WantError(t, arrowio.Encode(t.Context(), io.Discard, got), `column "sparse"`, "leave the column out")
-				got, want = tt.Must(got.Select("view"))(t), tt.Columns{"view": want["view"]}
+				got = tt.Must(got.Select("view"))(t)
+				want = tt.Columns{"view": want["view"]}
 			}
 			want.Check(t, file.RoundTrip(t, got))
 		})
@@ -128,7 +128,8 @@ func TestALargeBatchIsReadInPieces(t *testing.T) {
 	table := tt.Long(t, 170_001)
 	data := verbatim(t, table)
 	for _, got := range []*frame.Frame{tt.Must(arrowio.Read(t.Context(), onDisk(t, data)))(t), tt.Must(pipe(t, data))(t)} {
-		if tt.Same(t, table, got); len(got.Batches()) < 3 {
+		tt.Same(t, table, got)
+		if len(got.Batches()) < 3 {
 			t.Errorf("got %d bytes in %d batches, want pieces", len(data), len(got.Batches()))
 		}
 	}
@@ -148,7 +149,8 @@ func TestAPipeIsReadOnceAndOnlyToItsEndMarker(t *testing.T) {
 	table := tt.Long(t, 5)
 	input := bytes.NewBuffer(append(stream.Bytes(t, table), "more"...))
 	source := tt.Must(arrowio.NewStream(iotest.OneByteReader(input)))(t)
-	if tt.Same(t, table, tt.Must(frame.Collect(t.Context(), source))(t)); input.String() != "more" {
+	tt.Same(t, table, tt.Must(frame.Collect(t.Context(), source))(t))
+	if input.String() != "more" {
 		t.Errorf("%q is left in the pipe", input)
 	}
 	_, err := frame.Collect(t.Context(), source)
@@ -160,24 +162,14 @@ func TestASilentPipeDoesNotOutliveTheContext(t *testing.T) {
 	silence, w := io.Pipe()
 	defer w.Close()
 	source := tt.Must(arrowio.NewStream(io.MultiReader(bytes.NewReader(data[:len(data)-8]), silence)))(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	var last error
-	for _, last = range source.Scan(ctx) {
-		cancel()
-	}
-	if !errors.Is(last, context.Canceled) {
-		t.Errorf("the scan ended with %v", last)
-	}
+	tt.CheckCancel(t, source)
 }
 
 // Otherwise a worker that fails between batches would look like one that had no more rows.
 func TestAFailedStreamDoesNotReadAsAWholeOne(t *testing.T) {
 	table := tt.Must(frame.New(frame.Col("x", make([]int8, 100_000))))(t)
 	var out bytes.Buffer
-	err := arrowio.Encode(t.Context(), &out, frame.NewSource(table.Schema(), func(context.Context) iter.Seq2[*frame.Frame, error] {
-		return func(yield func(*frame.Frame, error) bool) { _ = yield(table, nil) && yield(nil, errors.New("a fault")) }
-	}))
+	err := arrowio.Encode(t.Context(), &out, tt.FailAfter(table, errors.New("a fault")))
 	tt.WantError(t, err, "a fault")
 	if _, err := pipe(t, out.Bytes()); !errors.Is(err, io.ErrUnexpectedEOF) || out.Len() < 60_000 {
 		t.Errorf("%d bytes gave %v, want a batch and then a cut", out.Len(), err)
@@ -209,6 +201,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{"metadata past the limit", []byte("\xff\xff\xff\xff\x00\x00\x00\x70"), "limit"},
 		{"nesting past the limit", verbatim(t, tt.FromJSON(t, nested, "[]")), "nests more than 64"},
 		{"a buffer past the limit", bomb, "smaller record batches"},
+		{"a null is missing from the bitmap", spoil(arrow.PrimitiveTypes.Int8, "[1, null, 1, null, 1, 1, 1, 1]", "\xf5", "\xf7"), "has 1 nulls, but claims 2"},
 		{"offsets go back", spoil(arrow.BinaryTypes.String, `["abc", "de"]`, "\x03\x00\x00\x00\x05", "\x06"), "do not ascend"},
 		{"an offset is past the text", spoil(arrow.BinaryTypes.String, `["abc", "de"]`, "\x05\x00\x00\x00", "\x7f"), "too short"},
 		{"an offset is past the elements", spoil(arrow.ListOf(arrow.PrimitiveTypes.Int8), `[[1, 1, 1]]`, "\x03\x00\x00\x00", "\x04"), "an array of 3"},

@@ -54,7 +54,8 @@ func encode(ctx context.Context, w io.Writer, source frame.Source, asFile bool) 
 		Close() error
 	} = ipc.NewWriter(buffered, ipc.WithSchema(j.schema))
 	if asFile {
-		if writer, err = ipc.NewFileWriter(buffered, ipc.WithSchema(j.schema)); err != nil {
+		writer, err = ipc.NewFileWriter(buffered, ipc.WithSchema(j.schema))
+		if err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,8 @@ func newJoiner(source frame.Source) (*joiner, error) {
 	fields := make([]arrow.Field, source.Schema().Len())
 	for k := range fields {
 		var err error
-		if fields[k], err = flat.Field(source.Schema().Field(k)); err != nil {
+		fields[k], err = flat.Field(source.Schema().Field(k))
+		if err != nil {
 			return nil, err
 		}
 	}

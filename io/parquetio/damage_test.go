@@ -35,7 +35,8 @@ func TestDamagedPagesNeverGiveOtherValues(t *testing.T) {
 		want, footer := tt.Values(survive(t, data)), len(data)-8-int(binary.LittleEndian.Uint32(data[len(data)-8:]))
 		for at, pages := range tt.Damage(data[:footer], 250) {
 			if got := survive(t, append(pages, data[footer:]...)); got != nil {
-				if want.Check(t, got); t.Failed() {
+				want.Check(t, got)
+				if t.Failed() {
 					t.Fatalf("%s: damage at byte %d went unnoticed", name, at)
 				}
 			}

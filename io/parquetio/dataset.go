@@ -49,12 +49,13 @@ func (d *dataset) open(ctx context.Context, name string) error {
 	}
 	columns, i := union{positions: map[string]int{}}, 0
 	for schema, err := range parallel.Map(ctx, 0, colscan.Each(d.parts), d.readSchema) {
-		if err == nil {
-			err = columns.add(schema, d.parts[i].name)
-		}
-		if i++; err != nil {
+		if err != nil {
 			return err
 		}
+		if err := columns.add(schema, d.parts[i].name); err != nil {
+			return err
+		}
+		i++
 	}
 	d.partitions = map[string]*partition{}
 	for k, key := range d.keys {
@@ -68,7 +69,8 @@ func (d *dataset) open(ctx context.Context, name string) error {
 		}
 	}
 	var err error
-	if d.schema, err = types.NewSchema(columns.fields...); err != nil {
+	d.schema, err = types.NewSchema(columns.fields...)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -129,7 +131,9 @@ func (u *union) add(schema *types.Schema, file string) error {
 		k, known := u.positions[field.Name]
 		switch {
 		case !known:
-			u.positions[field.Name], u.fields, u.sources = len(u.fields), append(u.fields, field), append(u.sources, file)
+			u.positions[field.Name] = len(u.fields)
+			u.fields = append(u.fields, field)
+			u.sources = append(u.sources, file)
 		case field.Type.Kind() == types.KindNull: // as pandas types a column that is empty in one part
 		case u.fields[k].Type.Kind() == types.KindNull:
 			u.fields[k], u.sources[k] = field, file
@@ -177,7 +181,8 @@ func (d *dataset) pieces(ctx context.Context, positions []int) iter.Seq2[colscan
 						}
 						return batch, nil
 					}
-					if more = yield(colscan.Piece{Load: load, Done: before + piece.Done}, nil); !more {
+					more = yield(colscan.Piece{Load: load, Done: before + piece.Done}, nil)
+					if !more {
 						break
 					}
 				}
@@ -185,16 +190,18 @@ func (d *dataset) pieces(ctx context.Context, positions []int) iter.Seq2[colscan
 			})
 			if err != nil {
 				yield(colscan.Piece{}, err)
-			}
-			if before += p.info.Size(); err != nil || !more {
 				return
 			}
+			if !more {
+				return
+			}
+			before += p.info.Size()
 		}
 	}
 }
 
-// locate returns the file's positions of those of the schema's columns that it has, and for each
-// of the schema's its place among them, or -1.
+// locate finds the wanted columns in one file. Stored lists the file's own positions of those that it
+// has. Sources gives, for each wanted column, its place in stored, or -1 if the file lacks it.
 func (d *dataset) locate(file *parquet.File, positions []int) (stored, sources []int) {
 	inFile := map[string]int{}
 	for k, field := range file.Fields {
@@ -205,7 +212,8 @@ func (d *dataset) locate(file *parquet.File, positions []int) (stored, sources [
 	sources = slices.Repeat([]int{-1}, len(positions))
 	for i, position := range positions {
 		if k, ok := inFile[d.schema.Field(position).Name]; ok {
-			sources[i], stored = len(stored), append(stored, k)
+			sources[i] = len(stored)
+			stored = append(stored, k)
 		}
 	}
 	return stored, sources

@@ -18,6 +18,7 @@ import (
 	"github.com/stagecraft/stagecraft/frame"
 	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 	"github.com/stagecraft/stagecraft/io/parquetio"
+	"github.com/stagecraft/stagecraft/types"
 )
 
 func readFS(tb testing.TB, fsys fs.FS, name string) (*frame.Frame, error) {
@@ -76,6 +77,10 @@ func TestPartitionValuesAreNeverRetypedWithLoss(t *testing.T) {
 
 func TestDirectories(t *testing.T) {
 	one, junk := file(t, frame.Col("x", []int{1})), &fstest.MapFile{Data: []byte("not Parquet")}
+	indexed := func(label string) *fstest.MapFile {
+		field := types.Field{Name: "x", Type: types.Double, Attribute: types.Attribute{Level: types.Nominal, Labels: []string{label}}}
+		return &fstest.MapFile{Data: format.Bytes(t, tt.Must(frame.FromBatches(tt.Must(types.NewSchema(field))(t)))(t))}
+	}
 	for _, test := range []struct {
 		reason string
 		fsys   fstest.MapFS
@@ -99,6 +104,7 @@ func TestDirectories(t *testing.T) {
 		},
 		{reason: "Polars stores a partition's column too", fsys: fstest.MapFS{"t/x=1/a": one}, want: tt.Columns{"x": {"1"}}},
 		{reason: "types disagree", fsys: fstest.MapFS{"t/a": one, "t/b": file(t, frame.Col("x", []string{"1"}))}, errors: []string{"int64 in t/a", "string in t/b"}},
+		{reason: "labels disagree", fsys: fstest.MapFS{"t/a": indexed("Oslo"), "t/b": indexed("Rome")}, errors: []string{"other labels or slots in t/b than in t/a"}},
 		{reason: "partitions disagree", fsys: fstest.MapFS{"t/a": one, "t/k=1/a": one}, errors: []string{"t/a", "t/k=1/a", "partitioned"}},
 		{reason: "a stray file may be a damaged part", fsys: fstest.MapFS{"t/a": one, "t/b": junk}, errors: []string{"t/b: not a Parquet file"}},
 		{reason: "an empty part has lost its rows", fsys: fstest.MapFS{"t/a": one, "t/b": {}}, errors: []string{"t/b: the file is empty"}},
@@ -109,7 +115,8 @@ func TestDirectories(t *testing.T) {
 	} {
 		t.Run(test.reason, func(t *testing.T) {
 			f, err := readFS(t, test.fsys, "t")
-			if tt.WantError(t, err, test.errors...); test.want != nil {
+			tt.WantError(t, err, test.errors...)
+			if test.want != nil {
 				test.want.Check(t, tt.Must(f, err)(t))
 			}
 		})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/internal/atomicfile"
+	"github.com/stagecraft/stagecraft/io/internal/colscan"
 	"github.com/stagecraft/stagecraft/io/internal/parquet"
 )
 
@@ -34,7 +35,7 @@ func Open(ctx context.Context, path string, options ...Option) (frame.Source, er
 // OpenFS is [Open] for a file or directory of fsys. A file that is no [io.ReaderAt], such as one in
 // a zip archive, is read into memory.
 func OpenFS(ctx context.Context, fsys fs.FS, name string, options ...Option) (frame.Source, error) {
-	d := &dataset{fsys: fsys, progress: func(_, _ int64) {}}
+	d := &dataset{fsys: fsys, progress: colscan.ReportNothing}
 	for _, option := range options {
 		option(d)
 	}

@@ -34,7 +34,8 @@ func (d *dataset) find(name string, keys, values []string, depth int) error {
 		} else if !slices.Equal(keys, d.keys) {
 			return fmt.Errorf("%s is partitioned by %q, but %s by %q; name a directory that holds one table", d.parts[0].name, d.keys, name, keys)
 		}
-		d.parts, d.size = append(d.parts, &part{name: name, info: info, folders: values}), d.size+info.Size()
+		d.parts = append(d.parts, &part{name: name, info: info, folders: values})
+		d.size += info.Size()
 		return nil
 	case !info.IsDir():
 		return fmt.Errorf("%s is not a regular file; Parquet is read from its end, so save it to a file first", name)
@@ -54,7 +55,8 @@ func (d *dataset) find(name string, keys, values []string, depth int) error {
 		case strings.HasPrefix(key, ".") || strings.HasPrefix(key, "_") && !isPartition:
 			continue
 		case isPartition && key != "" && !entry.Type().IsRegular():
-			keys, values = append(slices.Clip(keys), unescape(key)), append(slices.Clip(values), unescape(value))
+			keys = append(slices.Clip(keys), unescape(key))
+			values = append(slices.Clip(values), unescape(value))
 		}
 		if err := d.find(strings.TrimPrefix(strings.TrimSuffix(name, "/")+"/"+entry.Name(), "./"), keys, values, depth+1); err != nil {
 			return err
@@ -106,9 +108,10 @@ func parseAll[T any](texts []string, t types.Type[T], parse func(string) (T, boo
 	for i, text := range texts {
 		if text != nullFolder {
 			value, ok := parse(text)
-			if values[i] = &value; !ok {
+			if !ok {
 				return nil
 			}
+			values[i] = &value
 		}
 	}
 	return &partition{t, func(i, rows int) frame.Series {

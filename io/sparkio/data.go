@@ -65,17 +65,20 @@ func (d *data) tableIn(dir, name string) table {
 	if d.err != nil {
 		return t
 	}
-	if d.dir, _, d.err = partFiles(d.fsys, dir, name); d.err != nil {
+	d.dir, _, d.err = partFiles(d.fsys, dir, name)
+	if d.err != nil {
 		return t
 	}
 	ctx := context.Background()
 	source, err := parquetio.OpenFS(ctx, d.fsys, d.dir)
-	if d.err = err; err != nil {
+	if err != nil {
+		d.err = err
 		return t
 	}
 	var batches []frame.Batch
 	for f, err := range source.Scan(ctx) {
-		if d.err = err; err != nil {
+		if err != nil {
+			d.err = err
 			return t
 		}
 		const rowBytes = 64 // about what a row costs as a Go value, beyond its own data
@@ -85,9 +88,10 @@ func (d *data) tableIn(dir, name string) table {
 				size += int64(values.Data().SizeInBytes())
 			}
 		}
-		if batches = append(batches, f.Batches()...); !d.spend(size) {
+		if !d.spend(size) {
 			return t
 		}
+		batches = append(batches, f.Batches()...)
 	}
 	t.Frame, err = frame.FromBatches(source.Schema(), batches...)
 	d.fail(err)
@@ -116,11 +120,15 @@ func rows[T any](t table) []T {
 
 // cell returns one column of a table of one row.
 func cell[T any](t table, name string) (only T) {
-	if t.err != nil || !t.require(t.Len() == 1, "it has %d rows, want 1", t.Len()) {
+	if t.err != nil {
+		return only
+	}
+	if !t.require(t.Len() == 1, "it has %d rows, want 1", t.Len()) {
 		return only
 	}
 	all, err := frame.Values[T](t.Frame, name)
-	if t.fail(err); err != nil {
+	if err != nil {
+		t.fail(err)
 		return only
 	}
 	return all[0]
@@ -135,7 +143,8 @@ func inOrder[T any](d *data, what string, items []T, id func(*T) int) []T {
 			d.fail(fmt.Errorf("%s %d is repeated or out of range among %d; is a part file missing or doubled?", what, at, len(items)))
 			return nil
 		}
-		sorted[at], seen[at] = items[i], true
+		sorted[at] = items[i]
+		seen[at] = true
 	}
 	return sorted
 }
@@ -154,7 +163,8 @@ func byIndex[K comparable](d *data, what string, indices map[K]int) []K {
 func (d *data) whole(values []float64) []int {
 	categories := make([]int, len(values))
 	for i, value := range values {
-		if categories[i] = int(int32(value)); float64(categories[i]) != value {
+		categories[i] = int(int32(value))
+		if float64(categories[i]) != value {
 			d.fail(fmt.Errorf("%v is not the index of a category", value))
 		}
 	}

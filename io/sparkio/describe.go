@@ -62,7 +62,8 @@ func neededColumns(stages []*savedStage) (needed []string) {
 			if known[name] {
 				continue
 			}
-			if known[name] = true; i < len(outputs) && labels[outputs[i]] {
+			known[name] = true
+			if i < len(outputs) && labels[outputs[i]] {
 				name += " (only to make the label)"
 			}
 			needed = append(needed, name)

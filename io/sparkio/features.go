@@ -6,6 +6,8 @@ import (
 	"github.com/stagecraft/stagecraft/feature"
 )
 
+// Each function of this file reads the table that Spark saves for one model, into the state of the Go stage.
+
 func countVectorizer(t table) feature.CountVectorizerState {
 	return feature.CountVectorizerState{Vocabulary: cell[[]string](t, "vocabulary")}
 }
@@ -105,7 +107,8 @@ func word2Vec(t table) (state feature.Word2VecState) {
 		Vector []float32
 	}
 	for _, row := range rows[saved](t) {
-		state.Words, state.Vectors = append(state.Words, row.Word), append(state.Vectors, row.Vector)
+		state.Words = append(state.Words, row.Word)
+		state.Vectors = append(state.Vectors, row.Vector)
 	}
 	return state
 }

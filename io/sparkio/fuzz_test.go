@@ -52,7 +52,8 @@ func fuzzTargets() (targets []fuzzTarget) {
 				sort += match[1]
 			}
 			if !seen[sort] && strings.HasPrefix(path.Base(file), "part-") {
-				seen[sort], targets = true, append(targets, fuzzTarget{model, file, rows})
+				seen[sort] = true
+				targets = append(targets, fuzzTarget{model, file, rows})
 			}
 		}
 	}

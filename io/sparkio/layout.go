@@ -47,7 +47,8 @@ type walker struct {
 
 // walk adds the stages in dir, which lies inside formula if that is not nil.
 func (w *walker) walk(dir string, depth int, formula *savedStage) error {
-	if w.visited++; depth > maxNesting || w.visited > maxStages {
+	w.visited++
+	if depth > maxNesting || w.visited > maxStages {
 		return fmt.Errorf("the model is nested more than %d deep or has more than %d stages, which are the limits", maxNesting, maxStages)
 	}
 	m, err := readMetadata(w.fsys, dir)
@@ -123,9 +124,11 @@ func partFiles(fsys fs.FS, dir, name string) (string, []string, error) {
 		if strings.IndexAny(entry.Name(), "._") == 0 {
 			continue
 		}
-		if files = append(files, path.Join(dir, entry.Name())); !entry.Type().IsRegular() {
-			return "", nil, errNotPlain(files[len(files)-1], "file")
+		file := path.Join(dir, entry.Name())
+		if !entry.Type().IsRegular() {
+			return "", nil, errNotPlain(file, "file")
 		}
+		files = append(files, file)
 	}
 	if len(files) == 0 {
 		return "", nil, cmp.Or(err, errMissing(path.Join(dir, "part-*")))

@@ -14,8 +14,11 @@ const doubleBytes = 8
 func (t table) vector(name string) []float64 { return t.dense(cell[types.Vector](t, name)) }
 
 func (d *data) dense(v types.Vector) []float64 {
-	if v.IsDense() || !d.spend(doubleBytes*int64(v.Size)) {
+	if v.IsDense() {
 		return v.Values
+	}
+	if !d.spend(doubleBytes * int64(v.Size)) {
+		return nil
 	}
 	return v.AppendDense(nil)
 }
@@ -45,8 +48,9 @@ func vectorParam(value []byte) ([]byte, error) {
 	return jsonx.Marshal(v.AppendDense(nil))
 }
 
-// A savedMatrix lists its values column by column or, if it is transposed, row by row. A sparse one
-// says where each of those lines starts in them, and where along its line each lies.
+// A savedMatrix lists its values line by line. A line is a column or, if the matrix is transposed, a row.
+// In a sparse matrix, ColPtrs says where each line starts in Values, and RowIndices gives each value's
+// place within its line.
 type savedMatrix struct {
 	Type                int8 // 0 if sparse
 	NumRows, NumCols    int32
@@ -61,17 +65,25 @@ func (t table) matrix(name string) [][]float64 { return t.rowsOf(cell[savedMatri
 // transposed returns the columns of the named cell.
 func (t table) transposed(name string) [][]float64 {
 	m := cell[savedMatrix](t, name)
-	m.NumRows, m.NumCols, m.IsTransposed = m.NumCols, m.NumRows, !m.IsTransposed
+	m.NumRows, m.NumCols = m.NumCols, m.NumRows
+	m.IsTransposed = !m.IsTransposed
 	return t.rowsOf(m)
 }
 
 func (d *data) rowsOf(m savedMatrix) [][]float64 {
 	height, width := int(m.NumRows), int(m.NumCols)
-	if height == 0 || width == 0 || !d.require(m.isWhole(), "a matrix of %d by %d has values or indices that do not fit", height, width) {
+	if height == 0 || width == 0 {
+		return nil
+	}
+	if !d.require(m.isWhole(), "a matrix of %d by %d has values or indices that do not fit", height, width) {
 		return nil
 	}
 	const sliceBytes = 24
-	if m.Type == 0 && !d.spend(doubleBytes*min(int64(height)*int64(width), maxDataBytes)) || !d.spend(sliceBytes*int64(height)) {
+	size := sliceBytes * int64(height)
+	if m.Type == 0 { // a dense matrix was counted with its table
+		size += doubleBytes * min(int64(height)*int64(width), maxDataBytes)
+	}
+	if !d.spend(size) {
 		return nil
 	}
 	values := make([]float64, height*width)

@@ -128,7 +128,8 @@ func (d *data) nodes(saved []savedNode) []predict.Node {
 		case isLeaf && d.stage.NumClasses > 0:
 			node.Counts = n.ImpurityStats
 		case isLeaf:
-			if node.Value = n.Prediction; d.stage.NumTrees == 0 {
+			node.Value = n.Prediction
+			if d.stage.NumTrees == 0 {
 				node.Variance = d.variance(n.ImpurityStats)
 			}
 		case n.LeftChild < 1 || n.RightChild < 1 || n.Split.NumCategories < 1 && len(split) != 1:
@@ -143,9 +144,13 @@ func (d *data) nodes(saved []savedNode) []predict.Node {
 	return nodes
 }
 
-// variance is of the labels in a regression tree's leaf. The leaf's saved impurity is not always that.
+// variance returns the variance of the labels in a regression tree's leaf. It is computed from the
+// leaf's sums, because the saved impurity is not always the variance.
 func (d *data) variance(stats []float64) float64 {
-	if !d.require(len(stats) == 3, "a leaf has %d impurityStats, want a count, a sum and a sum of squares", len(stats)) || stats[0] == 0 {
+	if !d.require(len(stats) == 3, "a leaf has %d impurityStats, want a count, a sum and a sum of squares", len(stats)) {
+		return 0
+	}
+	if stats[0] == 0 {
 		return 0
 	}
 	count, sum, squares := stats[0], stats[1], stats[2]

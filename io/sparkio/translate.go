@@ -21,6 +21,7 @@ type UnsupportedError struct{ Stages []UnsupportedStage }
 // An UnsupportedStage can be supplied by giving its class or its uid to [WithStage].
 type UnsupportedStage struct{ Class, UID string }
 
+// Error names each stage, and says how to supply one.
 func (e *UnsupportedError) Error() string {
 	described := make([]string, len(e.Stages))
 	for i, stage := range e.Stages {
@@ -30,6 +31,7 @@ func (e *UnsupportedError) Error() string {
 		"sparkio.WithStage(classOrUID, key) or the command's --map CLASS_OR_UID=KEY", strings.Join(described, ", "))
 }
 
+// Unwrap returns [errors.ErrUnsupported].
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
 type loader struct {
@@ -53,7 +55,10 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 		if key := cmp.Or(l.keys[s.UID], l.keys[s.Class], l.keys[s.simpleClass()]); key != "" {
 			keys = append(keys, key)
 			translations[i].prototype, _ = l.registry.New(key) // all missing keys are reported below
-		} else if translations[i] = stockTranslation(s); translations[i].prototype == nil {
+			continue
+		}
+		translations[i] = stockTranslation(s)
+		if translations[i].prototype == nil {
 			unsupported = append(unsupported, UnsupportedStage{s.Class, s.UID})
 		}
 	}
@@ -66,7 +71,8 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 	}
 	stages := make([]pipeline.Stage, len(saved))
 	for i, s := range saved {
-		if stages[i], err = l.translate(s, translations[i]); err != nil {
+		stages[i], err = l.translate(s, translations[i])
+		if err != nil {
 			return nil, &pipeline.StageError{Position: i + 1, Stage: s.simpleClass(), Err: err}
 		}
 	}
@@ -110,7 +116,8 @@ func applyParams(set params.Set, s *savedStage) (params.Set, error) {
 			continue
 		case kind == "list of number" && value[0] == '{':
 			var err error
-			if value, err = vectorParam(value); err != nil {
+			value, err = vectorParam(value)
+			if err != nil {
 				return set, fmt.Errorf("%w %q: %w", params.ErrInvalid, name, err)
 			}
 		case strings.HasSuffix(kind, "number"):

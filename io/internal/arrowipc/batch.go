@@ -93,7 +93,8 @@ func (l *layout) take(f *field) (*part, error) {
 	case arrow.NULL, arrow.RUN_END_ENCODED:
 		count = 0
 	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
-		count, l.variadic = 2+max(word(l.variadic, 0), 0), l.variadic[8:]
+		count = 2 + max(word(l.variadic, 0), 0)
+		l.variadic = l.variadic[8:]
 	case arrow.SPARSE_UNION, arrow.DENSE_UNION:
 		if l.legacy {
 			l.buffers = l.buffers[16:]
@@ -104,7 +105,8 @@ func (l *layout) take(f *field) (*part, error) {
 		if e.offset < 0 || e.length < 0 || e.length > l.size-e.offset {
 			return nil, damaged("a buffer lies outside its message")
 		}
-		p.buffers, l.buffers = append(p.buffers, e), l.buffers[16:]
+		p.buffers = append(p.buffers, e)
+		l.buffers = l.buffers[16:]
 	}
 	for _, child := range f.children {
 		taken, err := l.take(child)
@@ -128,7 +130,8 @@ func (b *batch) bytes(e extent, start, end int) ([]byte, error) {
 	var packed []byte
 	if b.codec != nil && e.length > 0 {
 		var err error
-		if packed, err = b.body(e.offset, e.length); err != nil {
+		packed, err = b.body(e.offset, e.length)
+		if err != nil {
 			return nil, err
 		}
 		size = word(packed, 0)

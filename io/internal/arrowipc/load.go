@@ -14,7 +14,7 @@ import (
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
 
-// array returns rows start to below end of a column, so validated that no use of them can panic.
+// array returns rows start to below end of a column. They are validated, so no use of them can panic.
 func (b *batch) array(p *part, start, end int) (_ arrow.Array, err error) {
 	defer catch(&err)
 	data, err := b.load(p, start, end)
@@ -69,11 +69,13 @@ func (l *loading) loadValidity() (nulls int, err error) {
 	if l.part.nulls == 0 {
 		return 0, nil
 	}
-	if l.valid, err = l.bits(0); err != nil {
+	l.valid, err = l.bits(0)
+	if err != nil {
 		return 0, err
 	}
 	rows := l.end - l.start
-	if nulls = rows - bitutil.CountSetBits(l.valid, 0, rows); rows == l.part.length && nulls != l.part.nulls {
+	nulls = rows - bitutil.CountSetBits(l.valid, 0, rows)
+	if rows == l.part.length && nulls != l.part.nulls {
 		return 0, damaged("an array has %d nulls, but claims %d", nulls, l.part.nulls)
 	}
 	l.buffers[0] = memory.NewBufferBytes(l.valid)
@@ -164,7 +166,8 @@ func loadVariable[O int32 | int64](l *loading, width int) error {
 // dictionary returns the dictionary of the loaded indices, if they are all within it.
 func (l *loading) dictionary() (dictionary arrow.ArrayData, err error) {
 	t := flat.Storage(l.part.typ).(*arrow.DictionaryType)
-	if dictionary = l.dictionaries[l.part.dictionary]; dictionary == nil { // a column of nulls needs none
+	dictionary = l.dictionaries[l.part.dictionary]
+	if dictionary == nil { // a column of nulls needs none
 		dictionary = array.MakeArrayOfNull(memory.NewGoAllocator(), t.ValueType, 0).Data()
 	}
 	if !arrow.TypeEqual(dictionary.DataType(), t.ValueType) {

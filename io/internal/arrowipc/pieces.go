@@ -42,7 +42,10 @@ func (r *Reader) Pieces(ctx context.Context, columns []int) iter.Seq2[colscan.Pi
 				yield(colscan.Piece{}, err)
 				return
 			}
-			if b != nil && !r.cut(b, columns, yield) {
+			if b == nil {
+				continue
+			}
+			if !r.cut(b, columns, yield) {
 				return
 			}
 		}
@@ -97,7 +100,8 @@ func (r *Reader) cut(b *batch, columns []int, yield func(colscan.Piece, error) b
 		load := func() (_ frame.Batch, err error) {
 			arrays := make([]arrow.Array, len(columns))
 			for i, load := range loaders {
-				if arrays[i], err = load(start, end); err != nil {
+				arrays[i], err = load(start, end)
+				if err != nil {
 					return frame.Batch{}, fmt.Errorf("column %q: %w", r.Schema.Field(columns[i]).Name, err)
 				}
 			}

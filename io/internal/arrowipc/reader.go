@@ -100,7 +100,8 @@ func (r *Reader) readFooter() (err error) {
 	if !ok {
 		return damaged("its footer has no schema")
 	}
-	r.listed, r.blocks = true, slices.Concat(footer.vector(footerDictionaries, blockSize), footer.vector(footerBatches, blockSize))
+	r.listed = true
+	r.blocks = slices.Concat(footer.vector(footerDictionaries, blockSize), footer.vector(footerBatches, blockSize))
 	return r.setSchema(schema)
 }
 
@@ -179,7 +180,8 @@ func (r *Reader) readMessage(first bool) (*message, error) {
 		size:   meta.int64(messageBodyLength),
 	}
 	var ok bool
-	if m.header, ok = meta.table(messageHeader); !ok || m.size < 0 {
+	m.header, ok = meta.table(messageHeader)
+	if !ok || m.size < 0 {
 		return nil, damaged("a message has no header or a negative size")
 	}
 	if r.file == nil {

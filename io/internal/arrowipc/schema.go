@@ -101,7 +101,8 @@ func newField(t arrow.DataType, stored table) *field {
 	switch t := flat.Storage(t).(type) {
 	case *arrow.DictionaryType:
 		encoding, _ := stored.table(fieldDictionary)
-		f.dictionary, f.values = encoding.int64(dictionaryID), newField(t.ValueType, stored)
+		f.dictionary = encoding.int64(dictionaryID)
+		f.values = newField(t.ValueType, stored)
 	case arrow.NestedType:
 		children := stored.tables(fieldChildren)
 		for i, child := range t.Fields() {

@@ -1,7 +1,7 @@
 // Package arrowipc reads Arrow's IPC format from sources that may be damaged.
 //
-// arrow-go's own reader allocates what a message claims, trusts its offsets, decodes every column
-// and takes a cut stream for a whole one. This one leaves only the schema's types to arrow-go.
+// arrow-go's own reader reads every column, allocates what a compressed buffer claims, and takes a
+// cut stream for a whole one. This one leaves only the schema's types to arrow-go.
 package arrowipc
 
 import (

@@ -27,7 +27,8 @@ type Piece struct {
 func PieceBytes() int { return min(max(8<<20/runtime.GOMAXPROCS(0), 512<<10), 4<<20) }
 
 // Run yields a frame for each piece, with the named columns of schema or, if none is named, all.
-// It gives their positions to pieces. It returns an error instead of yielding it.
+// Pieces is called with the positions of those columns. An error is returned and not yielded, so
+// that the caller can add the file's name.
 func Run(ctx context.Context, schema *types.Schema, columns []string,
 	pieces func(ctx context.Context, positions []int) iter.Seq2[Piece, error],
 	total int64, progress func(done, total int64), yield func(*frame.Frame, error) bool,
@@ -54,7 +55,8 @@ func Run(ctx context.Context, schema *types.Schema, columns []string,
 			return err
 		}
 		done = min(max(done, l.done), total)
-		if progress(done, total); !yield(l.frame, nil) {
+		progress(done, total)
+		if !yield(l.frame, nil) {
 			return nil
 		}
 	}
@@ -69,12 +71,14 @@ func choose(schema *types.Schema, columns []string) (_ *types.Schema, positions 
 	}
 	positions = make([]int, len(columns))
 	for i, name := range columns {
-		if positions[i], err = schema.Index(name); err != nil {
+		positions[i], err = schema.Index(name)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	slices.Sort(positions)
-	if positions = slices.Compact(positions); len(positions) == schema.Len() {
+	positions = slices.Compact(positions)
+	if len(positions) == schema.Len() {
 		return schema, positions, nil
 	}
 	fields := make([]types.Field, len(positions))
@@ -97,6 +101,9 @@ func Each[T any](items []T) func(context.Context) iter.Seq2[T, error] {
 		}
 	}
 }
+
+// ReportNothing is the progress function of a scan that nobody watches.
+func ReportNothing(_, _ int64) {}
 
 // Changed returns the error for a file that is no longer the one whose schema was read.
 func Changed(name string) error {

@@ -21,14 +21,15 @@ func Grow[T any](to []T, n int) []T {
 	return append(make([]T, 0, max(2*cap(to), len(to)+n)), to...)
 }
 
-// Run returns bit start of a bitmap, and where the run of such bits ends, at end at the latest.
-// An empty bitmap has every bit set.
+// Run reports whether the bit at start is set, and returns where the run of equal bits stops, which
+// is at most end. An empty bitmap has every bit set. It looks at 64 bits at a time.
 func Run(bitmap []byte, start, end int) (set bool, stop int) {
 	if len(bitmap) == 0 {
 		return true, end
 	}
 	var flip uint64
-	if set = bitutil.BitIsSet(bitmap, start); set {
+	set = bitutil.BitIsSet(bitmap, start)
+	if set {
 		flip = ^flip
 	}
 	for start < end {
@@ -40,7 +41,8 @@ func Run(bitmap []byte, start, end int) (set bool, stop int) {
 				word |= uint64(b) << (8 * i)
 			}
 		}
-		if word = (word ^ flip) >> (start & 7); word != 0 {
+		word = (word ^ flip) >> (start & 7) // which leaves a 1 for each bit that differs from the first
+		if word != 0 {
 			return set, min(end, start+bits.TrailingZeros64(word))
 		}
 		start += 64 - start&7
@@ -48,21 +50,22 @@ func Run(bitmap []byte, start, end int) (set bool, stop int) {
 	return set, end
 }
 
-// ErrText is the error for a string that other programs would refuse to read.
-var ErrText = errors.New("a string is not valid UTF-8; keep such values in a column of bytes")
+// errText is the error for a string that other programs would refuse to read.
+var errText = errors.New("a string is not valid UTF-8; keep such values in a column of bytes")
 
-// CheckText returns [ErrText] unless every string between offsets is UTF-8 or is null by the bitmap.
+// CheckText fails unless every string between offsets is UTF-8 or is null by the bitmap. It validates
+// a run of strings as one text, and then checks that none starts inside a character.
 func CheckText[O int32 | int64](data []byte, offsets []O, valid []byte) error {
 	for start, rows := 0, len(offsets)-1; start < rows; {
 		set, end := Run(valid, start, rows)
 		if set {
 			text := data[:offsets[end]]
 			if !utf8.Valid(text[offsets[start]:]) {
-				return ErrText
+				return errText
 			}
 			for _, offset := range offsets[start:end] {
 				if int(offset) < len(text) && !utf8.RuneStart(text[offset]) {
-					return ErrText
+					return errText
 				}
 			}
 		}

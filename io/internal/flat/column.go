@@ -119,7 +119,8 @@ func (c *Column) append(from arrow.ArrayData, start, end int) {
 	if valid != nil {
 		nulls = end - start - bitutil.CountSetBits(valid, start, end-start)
 	}
-	if c.addRows(end-start, nulls); nulls > 0 {
+	c.addRows(end-start, nulls)
+	if nulls > 0 {
 		bitutil.CopyBitmap(valid, start, end-start, c.Valid, c.Len-(end-start))
 	}
 }
@@ -170,7 +171,8 @@ func (c *Column) addRows(n, nulls int) {
 			bitutil.SetBitsTo(c.Valid, int64(c.Len), int64(n), true)
 		}
 	}
-	c.Len, c.Nulls = c.Len+n, c.Nulls+nulls
+	c.Len += n
+	c.Nulls += nulls
 }
 
 func growBits(bitmap []byte, bits int) []byte {

@@ -29,9 +29,11 @@ func Groups(ctx context.Context, source frame.Source, maxRows, maxBytes int) ite
 	return func(yield func(Group, error) bool) {
 		var group Group
 		room := maxBytes
-		for f, err := range frame.NewSource(source.Schema(), func(ctx context.Context) iter.Seq2[*frame.Frame, error] {
+		// NewSource checks that each frame has the schema's columns.
+		checked := frame.NewSource(source.Schema(), func(ctx context.Context) iter.Seq2[*frame.Frame, error] {
 			return source.Scan(ctx)
-		}).Scan(ctx) { // which holds each frame to the schema
+		})
+		for f, err := range checked.Scan(ctx) {
 			if err != nil {
 				yield(Group{}, err)
 				return
@@ -40,15 +42,19 @@ func Groups(ctx context.Context, source frame.Source, maxRows, maxBytes int) ite
 				for start := 0; start < batch.Len; {
 					rows, bytes := fit(batch, start, min(batch.Len-start, maxRows-group.Len), room)
 					if rows == 0 && group.Len == 0 {
-						if rows, bytes = 1, batchSize(batch, start, start+1); bytes > math.MaxInt32 {
+						rows, bytes = 1, batchSize(batch, start, start+1)
+						if bytes > math.MaxInt32 {
 							yield(Group{}, errors.New("one row has more than 2 GiB of values"))
 							return
 						}
 					}
 					if rows > 0 {
-						group = Group{group.Len + rows, append(group.Batches, batch.Slice(start, start+rows))}
+						group.Len += rows
+						group.Batches = append(group.Batches, batch.Slice(start, start+rows))
 					}
-					if start, room = start+rows, room-bytes; start < batch.Len || group.Len == maxRows {
+					start += rows
+					room -= bytes
+					if start < batch.Len || group.Len == maxRows {
 						if !yield(group, nil) {
 							return
 						}
@@ -74,7 +80,8 @@ func fit(batch frame.Batch, start, limit, room int) (rows, bytes int) {
 			n = sort.Search(n, func(i int) bool { return bytes+batchSize(batch, at, at+i+1) > room })
 			return rows + n, bytes + batchSize(batch, at, at+n)
 		}
-		rows, bytes = rows+n, bytes+more
+		rows += n
+		bytes += more
 	}
 	return rows, bytes
 }

@@ -37,7 +37,8 @@ func Type(t arrow.DataType) (arrow.DataType, bool) {
 	}
 	fields := nested.Fields()
 	for i := range fields {
-		if fields[i].Type, ok = Type(fields[i].Type); !ok {
+		fields[i].Type, ok = Type(fields[i].Type)
+		if !ok {
 			return t, false
 		}
 		fields[i].Metadata = arrow.MetadataFrom(Portable(fields[i].Metadata.ToMap()))
@@ -57,8 +58,10 @@ func Type(t arrow.DataType) (arrow.DataType, bool) {
 // Field returns f as an Arrow field of the storage that [Type] gives.
 func Field(f types.Field) (arrow.Field, error) {
 	f.Metadata = Portable(f.Metadata)
-	field, ok := f.Arrow(), false
-	if field.Type, ok = Type(field.Type); !ok {
+	field := f.Arrow()
+	var ok bool
+	field.Type, ok = Type(field.Type)
+	if !ok {
 		return field, fmt.Errorf("column %q holds a union or a run-end encoding, which cannot be written; leave the column out", f.Name)
 	}
 	return field, nil

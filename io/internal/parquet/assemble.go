@@ -11,14 +11,15 @@ import (
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 )
 
-// assemble makes arrays of the columns from the spans of each of their leaves, and is done with those.
+// assemble builds an array for each column from the spans of its leaves, and releases the spans.
 func assemble(columns []*node, spans [][]span, rows int) (frame.Batch, error) {
 	batch := frame.Batch{Len: rows, Columns: make([]arrow.Array, len(columns))}
 	for i, column := range columns {
-		var err error
-		if batch.Columns[i], err = assembleColumn(column, spans[:len(column.leaves)], rows); err != nil {
+		values, err := assembleColumn(column, spans[:len(column.leaves)], rows)
+		if err != nil {
 			return batch, fmt.Errorf("column %q: %w", column.leaves[0].path[0], err)
 		}
+		batch.Columns[i] = values
 		spans = spans[len(column.leaves):]
 	}
 	return batch, nil
@@ -65,7 +66,8 @@ func assembleColumn(column *node, spans [][]span, rows int) (_ arrow.Array, err 
 func (a *assembly) newStripe(leaf *node, spans []span) stripe {
 	s := stripe{leaf: leaf, spans: spans}
 	for _, span := range spans {
-		s.levels, s.values = s.levels+span.end.level-span.start.level, s.values+span.end.value-span.start.value
+		s.levels += span.end.level - span.start.level
+		s.values += span.end.value - span.start.value
 	}
 	join := func(of func(*page) []byte) []byte {
 		if first := spans[0]; len(spans) == 1 {
@@ -88,7 +90,7 @@ func (a *assembly) newStripe(leaf *node, spans []span) stripe {
 
 var errShape = damaged("its levels do not describe whole lists and structs")
 
-// build returns the array of n, which its parent says has that length.
+// build returns the array of node n. Its parent gives the length, and levels that disagree are damage.
 func (a *assembly) build(n *node, length int) (arrow.ArrayData, error) {
 	s := &a.stripe[n.leaves[0].index-a.first]
 	var slots []byte // the definition level of each of the array's values
@@ -106,7 +108,8 @@ func (a *assembly) build(n *node, length int) (arrow.ArrayData, error) {
 	}
 	// A field that is required is null only with its parent, and then its own bit does not matter.
 	var valid []byte
-	nulls, buffers := length-countLevels(slots, n.def, s.leaf.def), []*memory.Buffer{nil}
+	buffers := []*memory.Buffer{nil}
+	nulls := length - countLevels(slots, n.def, s.leaf.def)
 	if s.defs == nil || !n.optional && !n.isLeaf() {
 		nulls = 0
 	}
@@ -126,14 +129,16 @@ func (a *assembly) build(n *node, length int) (arrow.ArrayData, error) {
 	}
 	childLength := length
 	if offsets != nil {
-		buffers, childLength = append(buffers, memory.NewBufferBytes(colbuf.Cast[byte](offsets))), int(offsets[length])
+		buffers = append(buffers, memory.NewBufferBytes(colbuf.Cast[byte](offsets)))
+		childLength = int(offsets[length])
 	}
 	children := make([]arrow.ArrayData, len(n.children))
 	for i, child := range n.children {
-		var err error
-		if children[i], err = a.build(child, childLength); err != nil {
+		data, err := a.build(child, childLength)
+		if err != nil {
 			return nil, err
 		}
+		children[i] = data
 	}
 	return array.NewData(n.typ, length, buffers, children, nulls, 0), nil
 }
@@ -145,23 +150,28 @@ func (a *assembly) slots(n *node, s *stripe) []byte {
 	}
 	slots, count := borrow[byte](&a.scratch, s.levels), 0
 	for i, def := range s.defs {
-		if slots[count] = def; def >= n.slot && s.reps[i] <= n.rep {
+		slots[count] = def // the next level overwrites it unless it counts
+		if def >= n.slot && s.reps[i] <= n.rep {
 			count++
 		}
 	}
 	return slots[:count]
 }
 
-// lists is slots for a list, and also returns its offsets.
+// lists returns the definition level of each value of the list n, and the offsets of their elements.
 func (a *assembly) lists(n *node, s *stripe, length int) (slots []byte, offsets []int32) {
-	slots, offsets = borrow[byte](&a.scratch, length)[:0], make([]int32, 0, length+1)
+	slots = borrow[byte](&a.scratch, length)[:0]
+	offsets = make([]int32, 0, length+1)
 	elements := int32(0)
-	if s.leaf.rep == 1 { // the only list: each row's levels are its elements, or one that stands for none
+	if s.leaf.rep == 1 {
+		// No list is nested in another, so a row has one level for each element, or a single level if
+		// it is null or empty. Offsets then follow from where rows start, with no visit to each level.
 		before := int32(0)
 		for _, span := range s.spans {
 			for _, start := range span.starts[span.start.row:span.end.row] {
 				def := span.defs[start]
-				slots, offsets = append(slots, def), append(offsets, before+start-int32(span.start.level))
+				slots = append(slots, def)
+				offsets = append(offsets, before+start-int32(span.start.level))
 				if def <= n.def {
 					before--
 				}
@@ -173,7 +183,8 @@ func (a *assembly) lists(n *node, s *stripe, length int) (slots []byte, offsets 
 	for i, def := range s.defs {
 		rep := s.reps[i]
 		if rep <= n.rep && def >= n.slot {
-			slots, offsets = append(slots, def), append(offsets, elements)
+			slots = append(slots, def)
+			offsets = append(offsets, elements)
 		}
 		if rep <= n.rep+1 && def > n.def {
 			elements++

@@ -18,7 +18,7 @@ import (
 
 var errSize = errors.New("it has another size than its header says")
 
-// decompress returns the size bytes that are packed.
+// decompress unpacks a page, which must come to exactly size bytes.
 func decompress(s *scratch, codec format.CompressionCodec, packed []byte, size int) ([]byte, error) {
 	unpack, ok := codecs[codec]
 	switch {
@@ -76,7 +76,7 @@ var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	return decoder
 })
 
-// drain fills data from r, which must then end, and so verify its checksum.
+// drain fills data from r, and reads on to the end, where the decompressor verifies its checksum.
 func drain(r io.Reader, data []byte) (int, error) {
 	n, err := io.ReadFull(r, data)
 	if err != nil {
@@ -99,16 +99,21 @@ func unpackHadoop(packed, data []byte) bool {
 	}
 	for len(packed) > 0 {
 		size, ok := next(len(data))
-		for ok && size > 0 {
-			var length int
-			if length, ok = next(len(packed) - 4); ok {
-				n, err := lz4.UncompressBlock(packed[:length], data[:size])
-				ok = err == nil && n > 0
-				packed, data, size = packed[length:], data[n:], size-n
-			}
-		}
 		if !ok {
 			return false
+		}
+		for size > 0 {
+			length, ok := next(len(packed) - 4)
+			if !ok {
+				return false
+			}
+			n, err := lz4.UncompressBlock(packed[:length], data[:size])
+			if err != nil || n == 0 {
+				return false
+			}
+			packed = packed[length:]
+			data = data[n:]
+			size -= n
 		}
 	}
 	return len(data) == 0

@@ -61,7 +61,8 @@ func (c *cursor) next() (*page, error) {
 		default:
 			return nil, damaged("the page at byte %d is not a data page", p.offset)
 		}
-		if c.unread -= int64(p.levels); p.levels < 0 || c.unread < 0 {
+		c.unread -= int64(p.levels)
+		if p.levels < 0 || c.unread < 0 {
 			return nil, damaged("its pages hold more than the %d values that the footer says", c.chunk.Levels)
 		}
 		if p.levels > maxPageLevels {
@@ -105,7 +106,10 @@ func (c *cursor) readHeader() (_ *page, err error) {
 }
 
 // add queues a decoded page.
-func (c *cursor) add(p *page) { c.pages, c.rows = append(c.pages, p), c.rows+p.rows() }
+func (c *cursor) add(p *page) {
+	c.pages = append(c.pages, p)
+	c.rows += p.rows()
+}
 
 // ready returns the number of whole rows in the queue. A list's last row may go on in the next page.
 func (c *cursor) ready() int {
@@ -128,7 +132,8 @@ func (c *cursor) peek(rows int) (spans []span) {
 	for _, p := range c.pages {
 		end := position{level: p.levels, row: min(start.row+rows, p.rows())}
 		if end.row < p.rows() {
-			if end.level = end.row; p.reps != nil {
+			end.level = end.row
+			if p.reps != nil {
 				end.level = int(p.starts[end.row])
 			}
 		}
@@ -139,7 +144,8 @@ func (c *cursor) peek(rows int) (spans []span) {
 		if end.level < p.levels {
 			break
 		}
-		rows, start = rows-(end.row-start.row), position{}
+		rows -= end.row - start.row
+		start = position{}
 	}
 	return spans
 }
@@ -147,16 +153,19 @@ func (c *cursor) peek(rows int) (spans []span) {
 // advance moves past the spans that peek returned. Their user must call done on each.
 func (c *cursor) advance(spans []span) {
 	for _, s := range spans {
-		if c.rows -= s.end.row - s.start.row; s.end.level < s.levels {
+		c.rows -= s.end.row - s.start.row
+		if s.end.level < s.levels {
 			s.users.Add(1)
 			c.at = s.end
-		} else { // the span takes over the cursor's use
-			c.pages[0], c.pages, c.at = nil, c.pages[1:], position{}
+		} else { // the page is used up, so the cursor's reference to it passes to the span
+			c.pages[0] = nil
+			c.pages = c.pages[1:]
+			c.at = position{}
 		}
 	}
 }
 
-// size returns at least the bytes that the span will fill in an array, and not far more.
+// size returns a close upper bound of the bytes that the span will fill in an array.
 func (s span) size() int {
 	leaf := s.from.leaf
 	size := (s.end.level - s.start.level) * max(flat.Width(leaf.typ), 4)
@@ -166,7 +175,7 @@ func (s span) size() int {
 	return size
 }
 
-// textSize is size for the text of byte arrays.
+// textSize returns an upper bound of the bytes of text in a span of byte arrays.
 func (s span) textSize() (size int) {
 	switch d := s.dictionary; {
 	case d == nil:

@@ -21,7 +21,9 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 	var fields []arrow.Field
 	var repeated []format.SchemaElement
 	wrap := func(name string, annotation format.LogicalTypeValue, converted deprecated.ConvertedType) {
-		e.LogicalType.Value, e.ConvertedType, e.NumChildren = annotation, thrift.New(converted), thrift.New(int32(1))
+		e.LogicalType.Value = annotation
+		e.ConvertedType.Set(converted)
+		e.NumChildren.Set(1)
 		repeated = append(repeated, format.SchemaElement{Name: name, RepetitionType: thrift.New(format.Repeated), NumChildren: thrift.New(int32(len(fields)))})
 	}
 	switch t := t.(type) {
@@ -32,7 +34,9 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 		fields = []arrow.Field{{Name: "element", Type: t.Elem(), Nullable: !inVector}}
 		wrap("list", &format.ListType{}, deprecated.List)
 	case *arrow.StructType:
-		if inVector, fields = isVector(t), t.Fields(); len(fields) == 0 {
+		inVector = isVector(t)
+		fields = t.Fields()
+		if len(fields) == 0 {
 			return nil, errors.New("a struct without fields cannot be written to Parquet; write an Arrow file instead")
 		}
 		for i := range fields {
@@ -46,7 +50,8 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 	}
 	elements := slices.Insert(repeated, 0, e)
 	for _, field := range fields {
-		if repetition = format.Required; field.Nullable {
+		repetition := format.Required
+		if field.Nullable {
 			repetition = format.Optional
 		}
 		below, err := describe(field.Name, field.Type, repetition, inVector)
@@ -61,12 +66,15 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 // describeLeaf gives e the type that stores t, if there is one.
 func describeLeaf(e *format.SchemaElement, t arrow.DataType) bool {
 	physical, annotation, ok := storage(t)
-	e.Type, e.LogicalType.Value = thrift.New(physical), annotation
+	e.Type.Set(physical)
+	e.LogicalType.Value = annotation
 	if physical == format.FixedLenByteArray {
 		e.TypeLength.Set(int32(flat.Width(t)))
 	}
 	if decimal, isDecimal := annotation.(*format.DecimalType); isDecimal {
-		e.ConvertedType, e.Precision, e.Scale = thrift.New(deprecated.Decimal), thrift.New(decimal.Precision), thrift.New(decimal.Scale)
+		e.ConvertedType.Set(deprecated.Decimal)
+		e.Precision.Set(decimal.Precision)
+		e.Scale.Set(decimal.Scale)
 	}
 	for converted, meaning := range annotations { // for older readers
 		if annotation != nil && meaning.String() == annotation.String() {
@@ -76,6 +84,7 @@ func describeLeaf(e *format.SchemaElement, t arrow.DataType) bool {
 	return ok
 }
 
+// storage returns the physical type and the annotation that values of type t are written with.
 func storage(t arrow.DataType) (_ format.Type, _ format.LogicalTypeValue, ok bool) {
 	switch t := t.(type) {
 	case *arrow.NullType:

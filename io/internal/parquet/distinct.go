@@ -22,7 +22,8 @@ type prober func(start, end int) values
 func (e *encoder) findDictionary() (distinct values, indices []int32) {
 	const sample, sampleBytes = 4096, 64 << 10
 	var probe prober
-	switch indices = borrow[int32](&e.scratch, e.len); {
+	indices = borrow[int32](&e.scratch, e.len)
+	switch {
 	case e.len == 0:
 		return distinct, nil
 	case e.leaf.width == 0:
@@ -51,8 +52,10 @@ func textProber(texts values, indices []int32) prober {
 	return func(start, end int) values {
 		for i := start; i < end; i++ {
 			text := texts.at(i, 0)
-			if indices[i] = int32(index.Add(text)); index.Len() > distinct.len {
-				distinct.len, distinct.data = distinct.len+1, flat.Append(distinct.data, text...)
+			indices[i] = int32(index.Add(text))
+			if index.Len() > distinct.len {
+				distinct.len++
+				distinct.data = flat.Append(distinct.data, text...)
 				distinct.offsets = append(distinct.offsets, int32(len(distinct.data)))
 			}
 		}

@@ -35,7 +35,8 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 		return nil, c, err
 	}
 	if e.from != nil {
-		if e.data, err = store(&e.scratch, e.from.Type, e.data); err != nil {
+		e.data, err = store(&e.scratch, e.from.Type, e.data)
+		if err != nil {
 			return nil, c, err
 		}
 	}
@@ -46,7 +47,9 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 	header := dataHeader{Encoding: format.Plain, DefEncoding: format.RLE, RepEncoding: format.RLE}
 	distinct, indices := e.findDictionary()
 	if indices != nil {
-		header.Encoding, c.Encodings, c.DictionaryOffset = format.RLEDictionary, append(c.Encodings, format.RLEDictionary), int64(len(out))
+		header.Encoding = format.RLEDictionary
+		c.Encodings = append(c.Encodings, format.RLEDictionary)
+		c.DictionaryOffset = int64(len(out))
 		e.page = leaf.appendPlain(e.page[:0], distinct, 0, distinct.len)
 		out = e.appendPage(out, &c, pageHeader{
 			Type:       format.DictionaryPage,
@@ -56,7 +59,8 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 	c.DataOffset = int64(len(out))
 	for start, first := 0, 0; start < len(e.defs); {
 		end, last := e.pageEnd(start, first)
-		if e.page = e.page[:0]; leaf.rep > 0 {
+		e.page = e.page[:0]
+		if leaf.rep > 0 {
 			e.appendLevels(e.reps[start:end], leaf.rep)
 		}
 		e.appendLevels(e.defs[start:end], leaf.def)
@@ -77,7 +81,8 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 	return out, c, nil
 }
 
-// pageEnd returns the level and the value at which the page that starts at the given ones ends. That is between rows.
+// pageEnd takes the level and the value at which a page starts, and returns those at which it ends.
+// A page holds about pageBytes, and never ends inside a row.
 func (e *encoder) pageEnd(level, value int) (int, int) {
 	n := pageBytes / max(e.leaf.width, 4)
 	if e.leaf.width == 0 {
@@ -108,7 +113,8 @@ func (e *encoder) appendPage(out []byte, c *chunk, header pageHeader) []byte {
 	header.Size, header.PackedSize = int32(len(e.page)), int32(len(e.packed))
 	header.CRC.Set(int32(crc32.ChecksumIEEE(e.packed)))
 	head := marshal(&header)
-	c.Size, c.PackedSize = c.Size+int64(len(head)+len(e.page)), c.PackedSize+int64(len(head)+len(e.packed))
+	c.Size += int64(len(head) + len(e.page))
+	c.PackedSize += int64(len(head) + len(e.packed))
 	return flat.Append(flat.Append(out, head...), e.packed...)
 }
 

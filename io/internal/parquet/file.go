@@ -30,7 +30,9 @@ var errEncrypted = errors.New("encrypted Parquet is not supported; write the fil
 
 // A File is a Parquet file whose footer is read and checked.
 type File struct {
-	Fields   []arrow.Field
+	// Fields are the file's columns.
+	Fields []arrow.Field
+	// Metadata is the keys and values of its footer.
 	Metadata map[string]string
 	// Checksum is of the footer. It tells whether a file has been replaced.
 	Checksum uint32
@@ -63,11 +65,13 @@ func Open(input io.ReaderAt, size int64) (_ *File, err error) {
 
 	var hints []arrow.Field
 	if text, ok := f.Metadata[arrowSchemaKey]; ok {
-		if hints, err = arrowFields(text); err != nil {
+		hints, err = arrowFields(text)
+		if err != nil {
 			return nil, fmt.Errorf("its footer's %s: %w", arrowSchemaKey, err)
 		}
 	}
-	if f.columns, f.Fields, err = parseSchema(meta.Schema, hints); err != nil {
+	f.columns, f.Fields, err = parseSchema(meta.Schema, hints)
+	if err != nil {
 		return nil, err
 	}
 	return f, f.checkGroups(meta.Rows, size-int64(len(data)))
@@ -134,7 +138,7 @@ func arrowFields(text string) ([]arrow.Field, error) {
 	return schema.Fields(), nil
 }
 
-// checkGroups holds the row groups to the schema, the file's rows, and the end of its pages.
+// checkGroups checks that the row groups match the schema, add up to rows, and lie before byte end.
 func (f *File) checkGroups(rows, end int64) error {
 	var leaves []*node
 	for _, column := range f.columns {
@@ -142,7 +146,8 @@ func (f *File) checkGroups(rows, end int64) error {
 	}
 	left := rows
 	for _, group := range f.groups {
-		if left -= group.Rows; group.Rows < 0 || left < 0 {
+		left -= group.Rows
+		if group.Rows < 0 || left < 0 {
 			break
 		}
 		if len(group.Columns) != len(leaves) {

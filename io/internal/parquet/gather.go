@@ -44,7 +44,9 @@ func spread(parts [][]byte, valid []byte, length, width int) []byte {
 		set, end := flat.Run(valid, start, length)
 		for run := data[start*width : end*width]; set && len(run) > 0; {
 			n := copy(run, parts[0])
-			if run, parts[0] = run[n:], parts[0][n:]; len(parts[0]) == 0 {
+			run = run[n:]
+			parts[0] = parts[0][n:]
+			if len(parts[0]) == 0 {
 				parts = parts[1:]
 			}
 		}
@@ -76,10 +78,13 @@ func gatherAs[T byte | uint32 | uint64](dst, dictionary []T, indices []int32) {
 	}
 }
 
-// gatherText returns the stripe's byte arrays. Their offsets are at the end of room for length of them.
+// gatherText joins the stripe's byte arrays. The offsets have room for length values, nulls included.
+// Those of the values that are present fill the end of it, for [spreadOffsets] to move into place.
 func (a *assembly) gatherText(s *stripe, length int) (text []byte, offsets []int32) {
 	offsets = make([]int32, length+1)
-	ends, size, parts := offsets[1+length-s.values:], int32(0), make([][]byte, len(s.spans))
+	ends := offsets[1+length-s.values:]
+	parts := make([][]byte, len(s.spans))
+	var size int32
 	for i, span := range s.spans {
 		first, last := span.start.value, span.end.value
 		if span.dictionary != nil {
@@ -91,16 +96,19 @@ func (a *assembly) gatherText(s *stripe, length int) (text []byte, offsets []int
 				ends[k] = end + shift
 			}
 		}
-		ends, size = ends[last-first:], size+int32(len(parts[i]))
+		ends = ends[last-first:]
+		size += int32(len(parts[i]))
 	}
 	return bytes.Join(parts, nil), offsets
 }
 
-// spell writes the byte arrays at indices into text, which is borrowed, and where each ends, counted from base.
+// spell copies the dictionary's byte arrays at indices into text, and sets ends to base plus where
+// each one ends. Text must come from [borrow], because short words overrun into its padding.
 func (d *dictionary) spell(text []byte, indices, ends []int32, base int32) []byte {
 	at := 0
 	ends = ends[:len(indices)]
 	if words := d.words; words != nil {
+		// Each word is copied as 16 bytes, with no call, and the next word overwrites the excess.
 		text = text[:cap(text)]
 		for i, k := range indices {
 			word := words[k]

@@ -61,16 +61,20 @@ var (
 // setLeafType gives a leaf the type that e describes. An unknown annotation leaves the stored type.
 func (n *node) setLeafType(e *format.SchemaElement, hint arrow.DataType) error {
 	const maxWidth = 1 << 20
-	n.physical, n.width, n.typ = e.Type.V, physicalWidths[e.Type.V], physicalTypes[e.Type.V]
+	n.physical = e.Type.V
+	n.width = physicalWidths[n.physical]
+	n.typ = physicalTypes[n.physical]
 	if n.physical == format.FixedLenByteArray && e.TypeLength.V > 0 && e.TypeLength.V <= maxWidth {
-		n.width, n.typ = int(e.TypeLength.V), &arrow.FixedSizeBinaryType{ByteWidth: int(e.TypeLength.V)}
+		n.width = int(e.TypeLength.V)
+		n.typ = &arrow.FixedSizeBinaryType{ByteWidth: n.width}
 	}
 	if !e.Type.Valid || n.typ == nil {
 		return errors.New("it has neither fields nor a type that can be read")
 	}
 	annotation := e.LogicalType.Value
 	if converted, ok := e.ConvertedType.Get(); ok && annotation == nil {
-		if annotation = annotations[converted]; converted == deprecated.Decimal {
+		annotation = annotations[converted]
+		if converted == deprecated.Decimal {
 			annotation = &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
 		}
 	}
@@ -92,29 +96,37 @@ func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType)
 		n.convert = fromInt96
 		return true
 	}
-	stored := n.physical
 	switch a := annotation.(type) {
 	case *format.NullType:
-		n.typ, n.convert = arrow.Null, func([]byte, values) error { return nil }
+		n.typ = arrow.Null
+		n.convert = func([]byte, values) error { return nil }
 	case *format.StringType, *format.EnumType, *format.JsonType:
-		n.typ, stored = arrow.BinaryTypes.String, format.ByteArray
+		n.typ = arrow.BinaryTypes.String
+		return n.physical == format.ByteArray
 	case *format.DateType:
-		n.typ, stored = arrow.FixedWidthTypes.Date32, format.Int32
+		n.typ = arrow.FixedWidthTypes.Date32
+		return n.physical == format.Int32
 	case *format.Float16Type:
 		n.typ = arrow.FixedWidthTypes.Float16
 		return n.width == 2
 	case *format.IntType:
-		if n.typ, stored = integerTypes[*a], format.Int32; n.typ == nil {
+		n.typ = integerTypes[*a]
+		if n.typ == nil {
 			return false
 		}
-		if n.convert = narrowings[n.typ.ID()]; a.BitWidth == 64 {
-			stored = format.Int64
+		n.convert = narrowings[n.typ.ID()]
+		if a.BitWidth == 64 {
+			return n.physical == format.Int64
 		}
+		return n.physical == format.Int32
 	case *format.TimeType:
 		unit := units[a.Unit.Value.Duration()]
-		if n.typ, stored = (&arrow.Time64Type{Unit: unit}), format.Int64; unit == arrow.Millisecond {
-			n.typ, stored = &arrow.Time32Type{Unit: unit}, format.Int32
+		if unit == arrow.Millisecond {
+			n.typ = &arrow.Time32Type{Unit: unit}
+			return n.physical == format.Int32
 		}
+		n.typ = &arrow.Time64Type{Unit: unit}
+		return n.physical == format.Int64
 	case *format.TimestampType:
 		t := &arrow.TimestampType{Unit: units[a.Unit.Value.Duration()]}
 		if original, ok := hint.(*arrow.TimestampType); a.IsAdjustedToUTC && ok && original.TimeZone != "" {
@@ -122,29 +134,33 @@ func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType)
 		} else if a.IsAdjustedToUTC {
 			t.TimeZone = "UTC"
 		}
-		n.typ, stored = t, format.Int64
+		n.typ = t
+		return n.physical == format.Int64
 	case *format.DecimalType:
-		if n.typ = (&arrow.Decimal128Type{Precision: a.Precision, Scale: a.Scale}); a.Precision > 38 {
+		n.typ = &arrow.Decimal128Type{Precision: a.Precision, Scale: a.Scale}
+		if a.Precision > 38 {
 			n.typ = &arrow.Decimal256Type{Precision: a.Precision, Scale: a.Scale}
 		}
 		n.convert = n.fromDecimal
 		return a.Precision > 0 && a.Precision <= 76 && a.Scale >= 0 && a.Scale <= a.Precision &&
-			stored != format.Boolean && stored != format.Float && stored != format.Double
+			n.physical != format.Boolean && n.physical != format.Float && n.physical != format.Double
 	}
-	return stored == n.physical
+	return true
 }
 
 func narrow[T int8 | int16 | uint8 | uint16](dst []byte, stored values) error {
 	out := colbuf.Cast[T](dst)
 	for i, value := range colbuf.Cast[int32](stored.data) {
-		if out[i] = T(value); int32(out[i]) != value {
+		out[i] = T(value)
+		if int32(out[i]) != value {
 			return damaged("%d does not fit %T", value, out[i])
 		}
 	}
 	return nil
 }
 
-// fromInt96 makes microseconds of nanoseconds and Julian days, as nanoseconds end in 2262.
+// fromInt96 turns a Julian day and the nanoseconds within it into microseconds since 1970.
+// Nanoseconds would overflow after the year 2262.
 func fromInt96(dst []byte, stored values) error {
 	const epochDay, microsPerDay = 2440588, 86400e6
 	out := colbuf.Cast[int64](dst)

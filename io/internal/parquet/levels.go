@@ -21,7 +21,9 @@ func countLevels(levels []byte, low, high byte) (n int) {
 func packLevels(levels []byte, low byte) []byte {
 	const ones, gather = 0x0101010101010101, 0x0102040810204080
 	bitmap, whole := make([]byte, (len(levels)+7)/8), len(levels)/8
-	for i := range bitmap[:whole] { // levels are below 128, so the sum sets a byte's top bit and never carries
+	// The loop takes eight levels at once. Adding 128-low to each sets its top bit if it is at least low,
+	// and never carries, as levels are below 128. The multiplication then gathers those bits in one byte.
+	for i := range bitmap[:whole] {
 		tops := (binary.LittleEndian.Uint64(levels[8*i:]) + ones*uint64(128-low)) >> 7 & ones
 		bitmap[i] = byte(tops * gather >> 56)
 	}
@@ -33,7 +35,7 @@ func packLevels(levels []byte, low byte) []byte {
 	return bitmap
 }
 
-// fill sets every level.
+// fill sets every level. After the first few it doubles them by copying, which is faster than a loop.
 func fill(levels []byte, level byte) {
 	const short = 16
 	for i := range levels[:min(short, len(levels))] {

@@ -47,7 +47,7 @@ type shortText [maxShortText + 1]byte
 
 const maxShortText = 15
 
-// done gives up one use of the page. The last returns its memory.
+// done drops one reference to the page. The last one returns the page's memory to the pool.
 func (p *page) done() {
 	if p.users.Add(-1) == 0 {
 		p.release()
@@ -99,7 +99,8 @@ func (p *page) decodeDictionary() (_ *dictionary, err error) {
 		return nil, err
 	}
 	d := new(dictionary)
-	if d.values, err = p.decodeValues(nil, format.Plain, data, int(header.NumValues)); err != nil {
+	d.values, err = p.decodeValues(nil, format.Plain, data, int(header.NumValues))
+	if err != nil {
 		return nil, err
 	}
 	for i := 1; i < len(d.offsets); i++ {
@@ -135,7 +136,8 @@ func (p *page) splitV1() (parts sections, err error) {
 		return parts, errors.New("levels that are not run-length encoded are not supported; write the file again with a newer writer")
 	}
 	parts.encoding = header.Encoding
-	if parts.data, err = p.unpack(&p.scratch); err != nil {
+	parts.data, err = p.unpack(&p.scratch)
+	if err != nil {
 		return parts, err
 	}
 	if leaf.rep > 0 {
@@ -187,10 +189,12 @@ func (p *page) decode() (err error) {
 		p.values, err = p.decodeValues(&p.scratch, parts.encoding, parts.data, n)
 		return err
 	}
-	if p.dictionary, err = p.from.dictionary(); err != nil {
+	p.dictionary, err = p.from.dictionary()
+	if err != nil {
 		return err
 	}
-	if p.indices, err = decodeIndices(&p.scratch, parts.data, p.dictionary.len, n); err != nil {
+	p.indices, err = decodeIndices(&p.scratch, parts.data, p.dictionary.len, n)
+	if err != nil {
 		return damaged("%w", err)
 	}
 	return nil
@@ -199,20 +203,23 @@ func (p *page) decode() (err error) {
 func (p *page) decodeLevels(parts sections) (err error) {
 	leaf := p.from.leaf
 	if leaf.def > 0 {
-		if p.defs, err = decodeLevels(&p.scratch, parts.defs, leaf.def, p.levels); err != nil {
+		p.defs, err = decodeLevels(&p.scratch, parts.defs, leaf.def, p.levels)
+		if err != nil {
 			return err
 		}
 	}
 	if leaf.rep == 0 {
 		return nil
 	}
-	if p.reps, err = decodeLevels(&p.scratch, parts.reps, leaf.rep, p.levels); err != nil {
+	p.reps, err = decodeLevels(&p.scratch, parts.reps, leaf.rep, p.levels)
+	if err != nil {
 		return err
 	}
 	p.starts = borrow[int32](&p.scratch, countLevels(p.reps, 0, 0))
 	at := -1
 	for i := range p.starts {
-		if at++; p.reps[at] != 0 {
+		at++
+		if p.reps[at] != 0 { // a row starts at each repetition level of 0
 			at += bytes.IndexByte(p.reps[at:], 0)
 		}
 		p.starts[i] = int32(at)

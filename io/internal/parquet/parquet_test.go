@@ -3,10 +3,12 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
@@ -46,7 +48,8 @@ func (d *draft) page(reps []byte, values ...int32) *draft {
 	body := slices.Concat(e.page, colbuf.Cast[byte](values))
 	header := dataHeader{Levels: int32(len(values)), DefEncoding: format.RLE, RepEncoding: format.RLE}
 	d.headers = append(d.headers, pageHeader{Size: int32(len(body)), PackedSize: int32(len(body)), V1: thrift.New(header)})
-	d.bodies, d.chunk.Levels = append(d.bodies, body), d.chunk.Levels+int64(len(values))
+	d.bodies = append(d.bodies, body)
+	d.chunk.Levels += int64(len(values))
 	return d
 }
 
@@ -55,7 +58,8 @@ func (d *draft) bytes() []byte {
 	for i, body := range d.bodies {
 		pages = append(append(pages, marshal(&d.headers[i])...), body...)
 	}
-	d.chunk.Size, d.chunk.PackedSize = d.chunk.Size+int64(len(pages)), int64(len(pages))
+	d.chunk.Size += int64(len(pages))
+	d.chunk.PackedSize = int64(len(pages))
 	return withFooter(pages, marshal(&d.footer))
 }
 
@@ -151,15 +155,30 @@ func TestAFooterCannotOverflowTheStack(t *testing.T) {
 }
 
 func TestRunsAreCountedBeforeTheyAreDecoded(t *testing.T) {
-	if _, err := decodeLevels(nil, append(binary.AppendUvarint(nil, 1<<29), 1), 1, 10); err == nil {
-		t.Error("a run of 2^28 levels passed for 10")
-	}
-	if _, err := decodeLevels(nil, []byte{2, 3}, 2, 1); err == nil {
-		t.Error("level 3 passed where 2 is the highest")
-	}
+	_, err := decodeLevels(nil, append(binary.AppendUvarint(nil, 1<<29), 1), 1, 10) // a run of 2^28 levels, for 10
+	tt.WantError(t, err, "another number of values")
+	_, err = decodeLevels(nil, []byte{2, 3}, 2, 1) // level 3, where 2 is the highest
+	tt.WantError(t, err, "levels that its column cannot have")
 	// A group of eight 4-bit indices, cut after the second.
 	if diff := cmp.Diff([]int32{1, 2}, tt.Must(decodeIndices(nil, []byte{4, 3, 0x21}, 3, 2))(t)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnIndexJustPastItsDictionaryIsRefused(t *testing.T) {
+	_, err := decodeIndices(nil, []byte{4, 3, 0x21}, 2, 2) // the indices 1 and 2
+	tt.WantError(t, err, "index 2 is outside a dictionary of 2")
+}
+
+// Spark 2 moved instants into the Julian calendar, but had no times without a zone.
+func TestOnlyEarlyInstantsAreJulian(t *testing.T) {
+	first := time.Date(1582, 10, 15, 0, 0, 0, 0, time.UTC).UnixMicro()
+	tt.WantError(t, checkGregorian(arrow.FixedWidthTypes.Timestamp_us, colbuf.Cast[byte]([]int64{first, first - 1})), "1582-10-15")
+	if err := errors.Join(
+		checkGregorian(arrow.FixedWidthTypes.Timestamp_us, colbuf.Cast[byte]([]int64{first})),
+		checkGregorian(&arrow.TimestampType{Unit: arrow.Microsecond}, colbuf.Cast[byte]([]int64{first - 1})),
+	); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -24,7 +24,7 @@ const maxRoundBytes = 8 << 30
 // group in rounds: each decodes the next few pages on all cores, and cuts the rows that are then
 // whole into pieces. Memory therefore follows the size of pages, not of row groups.
 //
-// The pieces need the file no longer.
+// A piece can be loaded after the file is closed.
 func (f *File) Pieces(ctx context.Context, positions []int) iter.Seq2[colscan.Piece, error] {
 	return func(yield func(colscan.Piece, error) bool) {
 		var done int64
@@ -32,8 +32,12 @@ func (f *File) Pieces(ctx context.Context, positions []int) iter.Seq2[colscan.Pi
 			g := f.newGroupReader(&f.groups[i], positions)
 			for g.left > 0 {
 				load, err := g.next(ctx)
+				if err != nil {
+					yield(colscan.Piece{}, err)
+					return
+				}
 				fraction := 1 - float64(g.left)/float64(g.group.Rows)
-				if !yield(colscan.Piece{Load: load, Done: done + int64(fraction*float64(g.packedSize))}, err) || err != nil {
+				if !yield(colscan.Piece{Load: load, Done: done + int64(fraction*float64(g.packedSize))}, nil) {
 					return
 				}
 			}
@@ -96,7 +100,8 @@ func (g *groupReader) next(ctx context.Context) (func() (frame.Batch, error), er
 	for i, c := range g.cursors {
 		c.advance(spans[i])
 	}
-	g.ready, g.left = g.ready-rows, g.left-int64(rows)
+	g.ready -= rows
+	g.left -= int64(rows)
 	for _, c := range g.cursors {
 		if g.left == 0 && (c.unread > 0 || len(c.pages) > 0) {
 			return nil, c.fail(damaged("it has more than the %d rows of its row group", g.group.Rows))
@@ -158,9 +163,11 @@ func (g *groupReader) nextPages() (pages []*page, _ error) {
 				return nil, c.fail(err)
 			}
 			rows += float64(p.levels) * float64(g.group.Rows) / float64(c.chunk.Levels)
-			pages, bytes = append(pages, p), bytes+int(p.header.Size)+bytesPerLevel*p.levels
+			pages = append(pages, p)
+			bytes += int(p.header.Size) + bytesPerLevel*p.levels
 		}
-		if all += bytes; all > maxRoundBytes {
+		all += bytes
+		if all > maxRoundBytes {
 			return nil, errors.New("one page of each column would take more than 8 GiB; read fewer columns, or write the file again with smaller pages")
 		}
 	}

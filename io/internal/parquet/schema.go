@@ -65,18 +65,22 @@ func parseSchema(elements []format.SchemaElement, hints []arrow.Field) ([]*node,
 	if len(elements) > 0 {
 		return nil, nil, damaged("its schema has entries that belong to no column")
 	}
-	columns, fields, leaves := make([]*node, len(root.children)), make([]arrow.Field, len(root.children)), 0
+	columns := make([]*node, len(root.children))
+	fields := make([]arrow.Field, len(root.children))
+	leaves := 0
 	for i, e := range root.children {
 		var hint arrow.Field
 		if len(hints) == len(columns) && hints[i].Name == e.Name {
 			hint = hints[i]
 		}
-		if columns[i], err = newNode(e, levels{}, hint.Type); err != nil {
+		columns[i], err = newNode(e, levels{}, hint.Type)
+		if err != nil {
 			return nil, nil, fmt.Errorf("column %q: %w", e.Name, err)
 		}
 		fields[i] = arrow.Field{Name: strings.Clone(e.Name), Type: columns[i].typ, Nullable: true, Metadata: hint.Metadata}
 		for _, leaf := range columns[i].leaves {
-			leaf.index, leaves = leaves, leaves+1
+			leaf.index = leaves
+			leaves++
 		}
 	}
 	return columns, fields, nil
@@ -90,7 +94,8 @@ func takeElement(elements *[]format.SchemaElement, parent []string, depth int) (
 		return element{}, fmt.Errorf("column %q nests more than %d deep", parent[0], maxDepth)
 	}
 	e := element{SchemaElement: &(*elements)[0]}
-	if *elements = (*elements)[1:]; depth > 0 {
+	*elements = (*elements)[1:]
+	if depth > 0 {
 		e.path = append(slices.Clip(parent), e.Name)
 	}
 	for range e.NumChildren.V {
@@ -141,11 +146,14 @@ func newValue(e element, l levels, hint arrow.DataType) (*node, error) {
 	var err error
 	switch {
 	case isMap && len(repeated.children) == 2:
-		if item, err = newStruct(repeated, l.inside(), hint); err != nil {
+		item, err = newStruct(repeated, l.inside(), hint)
+		if err != nil {
 			return nil, err
 		}
-		n, t := newList(item, l), arrow.MapOf(item.children[0].typ, item.children[1].typ)
-		n.typ, item.typ = t, t.Elem()
+		t := arrow.MapOf(item.children[0].typ, item.children[1].typ)
+		n := newList(item, l)
+		n.typ = t
+		item.typ = t.Elem()
 		return n, nil
 	case len(repeated.children) != 1 || repeated.children[0].isRepeated() || repeated.Name == "array" || repeated.Name == e.Name+"_tuple":
 		item, err = newValue(repeated, l.inside(), hint) // the older layout, with two levels
@@ -185,10 +193,12 @@ func newStruct(e element, l levels, hint arrow.DataType) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		n.children, n.leaves = append(n.children, child), append(n.leaves, child.leaves...)
+		n.children = append(n.children, child)
+		n.leaves = append(n.leaves, child.leaves...)
 		fields[i] = arrow.Field{Name: strings.Clone(c.Name), Type: child.typ, Nullable: true}
 	}
-	if n.typ = arrow.StructOf(fields...); isVector(n.typ) {
+	n.typ = arrow.StructOf(fields...)
+	if isVector(n.typ) {
 		n.typ = types.VectorType.Arrow()
 		for i, child := range n.children {
 			child.typ = childHint(n.typ, i)

@@ -27,7 +27,7 @@ type shredding struct {
 
 // shred fills s with a leaf of column n. The values may point into c.
 func (s *shredding) shred(n *node, c *flat.Column, leaf *node) error {
-	s.leaf, s.defs, s.reps, s.taken, s.from = leaf, s.defs[:0], s.reps[:0], s.taken[:0], nil
+	*s = shredding{leaf: leaf, defs: s.defs[:0], reps: s.reps[:0], taken: s.taken[:0], copied: s.copied}
 	if err := s.walk(n, c, 0, c.Len); err != nil {
 		return err
 	}
@@ -72,11 +72,14 @@ func (s *shredding) walkLists(n *node, c *flat.Column, start, end int) error {
 		for (empty || innermost) && stop < end && (offsets[stop+1] == offsets[stop]) == empty {
 			stop++
 		}
-		if first := len(s.reps); empty {
+		if empty {
 			s.add(stop-start, n.def, n.rep)
-		} else if err := s.walk(n.children[0], c.Children[0], int(offsets[start]), int(offsets[stop])); err != nil {
-			return err
 		} else {
+			first := len(s.reps)
+			if err := s.walk(n.children[0], c.Children[0], int(offsets[start]), int(offsets[stop])); err != nil {
+				return err
+			}
+			// The walk marked every element as continuing a list. The first of each list starts one.
 			for _, offset := range offsets[start:stop] {
 				s.reps[first+int(offset-offsets[start])] = n.rep
 			}
@@ -87,7 +90,8 @@ func (s *shredding) walkLists(n *node, c *flat.Column, start, end int) error {
 }
 
 func (s *shredding) add(n int, def, rep byte) {
-	if s.defs = appendLevels(s.defs, n, def); s.leaf.rep > 0 {
+	s.defs = appendLevels(s.defs, n, def)
+	if s.leaf.rep > 0 {
 		s.reps = appendLevels(s.reps, n, rep)
 	}
 }
@@ -102,7 +106,8 @@ func (s *shredding) take(c *flat.Column, start, end int) {
 	if last := len(s.taken) - 1; last >= 0 && s.taken[last][1] == int32(start) {
 		s.taken[last][1] = int32(end)
 	} else {
-		s.from, s.taken = c, append(s.taken, [2]int32{int32(start), int32(end)})
+		s.from = c
+		s.taken = append(s.taken, [2]int32{int32(start), int32(end)})
 	}
 }
 
@@ -120,7 +125,8 @@ func (s *shredding) takeValues() {
 	}
 	for _, taken := range s.taken {
 		start, end := int(taken[0]), int(taken[1])
-		switch v.len += end - start; {
+		v.len += end - start
+		switch {
 		case isBool:
 			for i := start; i < end; i++ {
 				v.data = append(v.data, c.Data[i>>3]>>(i&7)&1)

@@ -108,7 +108,8 @@ var errNesting = errors.New("its structures nest as Parquet's never do")
 
 func (r *shallowReader) enter(structs int32) error {
 	const maxNesting = 32
-	if r.open = append(r.open, structs); len(r.open) > maxNesting {
+	r.open = append(r.open, structs)
+	if len(r.open) > maxNesting {
 		return errNesting
 	}
 	return nil
@@ -123,7 +124,8 @@ func (r *shallowReader) ReadField() (thrift.Field, error) {
 	case field.Type == thrift.MAP || field.Type == thrift.SET || last < 0:
 		err = errNesting
 	case field.Type == thrift.STOP:
-		if r.open[last]--; r.open[last] == 0 {
+		r.open[last]--
+		if r.open[last] == 0 {
 			r.open = r.open[:last]
 		}
 	}

@@ -47,7 +47,8 @@ func (leaf *node) decodeValues(s *scratch, encoding format.Encoding, data []byte
 	default:
 		v.data, err = leaf.decodeFixed(s, encoding, data, n)
 	}
-	if v.len = n; err == nil && (leaf.width > 0 && len(v.data) != n*leaf.width || leaf.width == 0 && len(v.offsets) != n+1) {
+	v.len = n
+	if err == nil && (leaf.width > 0 && len(v.data) != n*leaf.width || leaf.width == 0 && len(v.offsets) != n+1) {
 		err = errCount
 	}
 	switch {
@@ -75,12 +76,14 @@ func trim(data []byte, n int) ([]byte, error) {
 func decodeBooleans(s *scratch, encoding format.Encoding, data []byte, n int) (_ []byte, err error) {
 	switch encoding {
 	case format.RLE:
-		if data, _, err = cutPrefixed(data); err != nil {
+		data, _, err = cutPrefixed(data)
+		if err != nil {
 			return nil, err
 		}
 		return decodeLevels(s, data, 1, n)
 	case format.Plain:
-		if data, err = trim(data, (n+7)/8); err != nil {
+		data, err = trim(data, (n+7)/8)
+		if err != nil {
 			return nil, err
 		}
 		unpacked := borrow[byte](s, n)
@@ -122,14 +125,17 @@ func decodeByteArrays(s *scratch, encoding format.Encoding, data []byte, n int) 
 		if n > len(data)/4 {
 			return nil, nil, errCount
 		}
-		offsets, rest, end := borrow[int32](s, n+1), data, 0
+		offsets := borrow[int32](s, n+1)
 		offsets[0] = 0
-		for i := range n { // closes up the values over their lengths
+		rest, end := data, 0
+		// Each value follows its length. The loop moves the values together in place, over those lengths.
+		for i := range n {
 			value, after, err := cutPrefixed(rest)
 			if err != nil {
 				return nil, nil, err
 			}
-			end, rest = end+copy(data[end:], value), after
+			end += copy(data[end:], value)
+			rest = after
 			offsets[i+1] = int32(end)
 		}
 		_, err := trim(rest, 0)
@@ -198,12 +204,18 @@ func skipDeltas(data []byte) []byte {
 		return nil
 	}
 	for left, each := int(count)-1, int(blockSize/miniblocks); left > 0; {
-		if _, data = cutVarint(data); len(data) < int(miniblocks) {
+		_, data = cutVarint(data) // the block's least difference
+		if len(data) < int(miniblocks) {
 			return nil
 		}
 		widths := data[:miniblocks]
-		for data = data[miniblocks:]; left > 0 && len(widths) > 0; left, widths = left-each, widths[1:] {
-			data = data[min(len(data), each*int(widths[0])/8):]
+		data = data[miniblocks:]
+		for _, width := range widths {
+			if left <= 0 {
+				break
+			}
+			data = data[min(len(data), each*int(width)/8):]
+			left -= each
 		}
 	}
 	return data
@@ -217,10 +229,13 @@ func wholeRuns(data []byte, width, n int) ([]byte, error) {
 	rest := data
 	for n > 0 {
 		var header uint64
-		if len(rest) > 0 && rest[0] < 0x80 {
+		if len(rest) > 0 && rest[0] < 0x80 { // the usual header of one byte
 			header, rest = uint64(rest[0]), rest[1:]
-		} else if header, rest = cutVarint(rest); rest == nil || header > 2*maxPageLevels+maxSurplus {
-			return nil, errCount
+		} else {
+			header, rest = cutVarint(rest)
+			if rest == nil || header > 2*maxPageLevels+maxSurplus {
+				return nil, errCount
+			}
 		}
 		count, size := int(header>>1), (width+7)/8
 		if header&1 != 0 {
@@ -230,7 +245,8 @@ func wholeRuns(data []byte, width, n int) ([]byte, error) {
 		case count > n+maxSurplus:
 			return nil, errCount
 		case size <= len(rest):
-			n, rest = n-count, rest[size:]
+			n -= count
+			rest = rest[size:]
 		case header&1 != 0 && count >= n && 8*len(rest) >= n*width:
 			return slices.Concat(data, make([]byte, size-len(rest))), nil
 		default:

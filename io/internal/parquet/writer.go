@@ -56,22 +56,26 @@ func NewWriter(source frame.Source) (_ *Writer, err error) {
 		return nil, errors.New("a Parquet file needs at least one column")
 	}
 	w := &Writer{source: source, elements: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(schema.Len()))}}}
-	w.encoders, w.buffers.New = make(chan *encoder, flat.Workers()), func() any { return new(encodedColumn) }
+	w.buffers.New = func() any { return new(encodedColumn) }
+	w.encoders = make(chan *encoder, flat.Workers())
 	for range cap(w.encoders) {
 		w.encoders <- new(encoder)
 	}
 	fields := make([]arrow.Field, schema.Len())
 	for k := range fields {
-		if fields[k], err = flat.Field(schema.Field(k)); err != nil {
+		fields[k], err = flat.Field(schema.Field(k))
+		if err != nil {
 			return nil, err
 		}
 		elements, err := describe(fields[k].Name, fields[k].Type, format.Optional, false)
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", fields[k].Name, err)
 		}
-		w.flatTypes, w.elements = append(w.flatTypes, fields[k].Type), append(w.elements, elements...)
+		w.flatTypes = append(w.flatTypes, fields[k].Type)
+		w.elements = append(w.elements, elements...)
 	}
-	if w.columns, w.Fields, err = parseSchema(w.elements, fields); err != nil {
+	w.columns, w.Fields, err = parseSchema(w.elements, fields)
+	if err != nil {
 		return nil, err
 	}
 	for _, column := range w.columns {
@@ -120,16 +124,20 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) er
 			return err
 		}
 		for _, c := range column.chunks {
-			if c.DataOffset += offset; c.DictionaryOffset < 0 {
+			c.DataOffset += offset
+			if c.DictionaryOffset < 0 {
 				c.DictionaryOffset = 0
 			} else {
 				c.DictionaryOffset += offset
 			}
-			group.Columns, group.Bytes = append(group.Columns, columnChunk{Chunk: c}), group.Bytes+c.Size
+			group.Columns = append(group.Columns, columnChunk{Chunk: c})
+			group.Bytes += c.Size
 		}
-		if offset += int64(len(column.pages)); len(group.Columns) == w.leaves {
+		offset += int64(len(column.pages))
+		if len(group.Columns) == w.leaves {
 			group.Rows = int64(column.rows)
-			meta.Groups, meta.Rows = append(meta.Groups, slices.Clone(marshal(&group))), meta.Rows+group.Rows
+			meta.Groups = append(meta.Groups, slices.Clone(marshal(&group)))
+			meta.Rows += group.Rows
 			group = rowGroup{Columns: group.Columns[:0]}
 		}
 		w.buffers.Put(column)
@@ -146,8 +154,12 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) er
 func (w *Writer) jobs(ctx context.Context) iter.Seq2[columnJob, error] {
 	return func(yield func(columnJob, error) bool) {
 		for group, err := range flat.Groups(ctx, w.source, groupRows, w.groupBytes()) {
+			if err != nil {
+				yield(columnJob{}, err)
+				return
+			}
 			for k := range w.columns {
-				if !yield(columnJob{group, k}, err) || err != nil {
+				if !yield(columnJob{group, k}, nil) {
 					return
 				}
 			}

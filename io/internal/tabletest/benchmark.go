@@ -19,7 +19,8 @@ func (f Format) Benchmark(b *testing.B) {
 		for k := range series {
 			values := make([]float64, rows)
 			for i := range values {
-				if values[i] = r.NormFloat64(); k%5 >= 3 { // as an indexer gives
+				values[i] = r.NormFloat64()
+				if k%5 >= 3 { // as an indexer gives
 					values[i] = float64(r.IntN(100))
 				}
 			}

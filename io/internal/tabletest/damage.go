@@ -31,9 +31,11 @@ func Survive(tb testing.TB, read func() (frame.Source, error)) *frame.Frame {
 			batches, rows = nil, -1
 			break
 		}
-		batches, rows = append(batches, f.Batches()...), rows+f.Len()
+		batches = append(batches, f.Batches()...)
+		rows += f.Len()
 	}
-	if metrics.Read(allocated); allocated[0].Value.Uint64()-before > maxAllocation {
+	metrics.Read(allocated)
+	if allocated[0].Value.Uint64()-before > maxAllocation {
 		tb.Errorf("reading allocated %d bytes", allocated[0].Value.Uint64()-before)
 	}
 	if rows < 0 {
@@ -55,7 +57,8 @@ func Damage(data []byte, copies int) iter.Seq2[int, []byte] {
 		r := rand.New(rand.NewPCG(uint64(len(data)), 0))
 		for range copies {
 			at, damaged := r.IntN(len(data)), slices.Clone(data)
-			if damaged[at] ^= []byte{1 << r.IntN(8), 0xff, 0x7f}[r.IntN(3)]; !yield(at, damaged) {
+			damaged[at] ^= []byte{1 << r.IntN(8), 0xff, 0x7f}[r.IntN(3)]
+			if !yield(at, damaged) {
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -37,6 +38,7 @@ type Format struct {
 func (f Format) Test(t *testing.T) {
 	t.Run("random tables round-trip", f.testRandom)
 	t.Run("attributes round-trip", f.testAttributes)
+	t.Run("a null vector is not an empty one", f.testNullVector)
 	t.Run("a long table", f.testLong)
 	t.Run("bytes depend on the rows alone", f.testDeterminism)
 	t.Run("a failed write leaves the old file", f.testFailedWrite)
@@ -91,7 +93,8 @@ func (f Format) testAttributes(t *testing.T) {
 	vectors := []*types.Vector{new(types.Dense(1, 2)), nil, new(types.Sparse(2, []int32{1}, []float64{3}))}
 	table := Must(frame.New(frame.Col("features", vectors), frame.Col("index", []float64{0, 1, 0})))(t)
 	fields := table.Schema().Fields()
-	fields[0].Size, fields[0].Slots = 2, func(i int) types.Attribute { return types.Attribute{Name: "slot \"" + strconv.Itoa(i)} }
+	fields[0].Size = 2
+	fields[0].Slots = func(i int) types.Attribute { return types.Attribute{Name: "slot \"" + strconv.Itoa(i)} }
 	fields[1].Attribute = types.Attribute{Level: types.Nominal, Labels: []string{"Oslo", "Tromsø"}}
 	fields[1].Metadata = map[string]string{"comment": "a city"}
 	table = Must(frame.FromBatches(Must(types.NewSchema(fields...))(t), table.Batches()...))(t)
@@ -103,6 +106,11 @@ func (f Format) testAttributes(t *testing.T) {
 	Values(table).Check(t, got)
 }
 
+func (f Format) testNullVector(t *testing.T) {
+	table := Must(frame.New(frame.Col("v", []*types.Vector{nil, new(types.Dense()), new(types.Sparse(3, nil, nil))})))(t)
+	Columns{"v": {"null", "{1 null null []}", "{0 3 [] []}"}}.Check(t, f.RoundTrip(t, table))
+}
+
 // Long returns a table of numbers, nulls, labels, distinct text and lists.
 func Long(tb testing.TB, rows int) *frame.Frame {
 	tb.Helper()
@@ -110,9 +118,11 @@ func Long(tb testing.TB, rows int) *frame.Frame {
 	numbers, labels, texts, lists := make([]*float64, rows), make([]string, rows), make([]*string, rows), make([][]int32, rows)
 	for i := range rows {
 		if r.IntN(20) > 0 {
-			numbers[i], texts[i] = new(r.Float64()), new(strconv.FormatUint(r.Uint64(), 5))
+			numbers[i] = new(r.Float64())
+			texts[i] = new(strconv.FormatUint(r.Uint64(), 5))
 		}
-		labels[i], lists[i] = "label "+strconv.Itoa(r.IntN(50)), slices.Repeat([]int32{int32(i)}, r.IntN(4))
+		labels[i] = "label " + strconv.Itoa(r.IntN(50))
+		lists[i] = slices.Repeat([]int32{int32(i)}, r.IntN(4))
 	}
 	return Must(frame.New(frame.Col("number", numbers), frame.Col("label", labels), frame.Col("text", texts), frame.Col("list", lists)))(tb)
 }
@@ -144,7 +154,8 @@ func (f Format) testLong(t *testing.T) {
 	source := Must(f.Open(t.Context(), path, func(done, total int64) { reports = append(reports, [2]int64{done, total}) }))(t)
 
 	got := Must(frame.Collect(t.Context(), source))(t)
-	if Same(t, table, got); len(got.Batches()) < 2 || len(got.Batches()) > 20 {
+	Same(t, table, got)
+	if len(got.Batches()) < 2 || len(got.Batches()) > 20 {
 		t.Errorf("got %d batches, want a few large ones", len(got.Batches()))
 	}
 	size := Must(os.Stat(path))(t).Size()
@@ -160,20 +171,38 @@ func (f Format) testLong(t *testing.T) {
 	for _, err := range source.Scan(t.Context(), "lable") {
 		WantError(t, err, `"lable"`, `"label"`)
 	}
-	ctx, cancel := context.WithCancel(t.Context())
+	CheckCancel(t, source)
+	for tries := 0; runtime.NumGoroutine() > goroutines; tries++ { // one that has signalled its end may still be leaving
+		time.Sleep(10 * time.Millisecond)
+		if tries == 1000 {
+			t.Fatalf("%d goroutines are left of scans that ended early", runtime.NumGoroutine()-goroutines)
+		}
+	}
+}
+
+// CheckCancel cancels a scan after its first frame, and fails the test unless the scan then ends with that error.
+func CheckCancel(tb testing.TB, source frame.Source) {
+	tb.Helper()
+	ctx, cancel := context.WithCancel(tb.Context())
 	defer cancel()
 	var last error
 	for _, last = range source.Scan(ctx) {
 		cancel()
 	}
 	if !errors.Is(last, context.Canceled) {
-		t.Errorf("a cancelled scan ended with %v", last)
+		tb.Errorf("a cancelled scan ended with %v", last)
 	}
-	for tries := 0; runtime.NumGoroutine() > goroutines; tries++ { // one that has signalled its end may still be leaving
-		if time.Sleep(10 * time.Millisecond); tries == 1000 {
-			t.Fatalf("%d goroutines are left of scans that ended early", runtime.NumGoroutine()-goroutines)
+}
+
+// FailAfter returns a source that yields table and then err.
+func FailAfter(table *frame.Frame, err error) frame.Source {
+	return frame.NewSource(table.Schema(), func(context.Context) iter.Seq2[*frame.Frame, error] {
+		return func(yield func(*frame.Frame, error) bool) {
+			if yield(table, nil) {
+				yield(nil, err)
+			}
 		}
-	}
+	})
 }
 
 func (f Format) testDeterminism(t *testing.T) {
@@ -185,7 +214,8 @@ func (f Format) testDeterminism(t *testing.T) {
 	for _, table := range []*frame.Frame{Must(frame.New(frame.Col("text", texts)))(t), Random(t, 1, 40, 300)} {
 		runtime.GOMAXPROCS(1)
 		want := f.Bytes(t, table)
-		if runtime.GOMAXPROCS(5); !bytes.Equal(want, f.Bytes(t, InBatches(t, table, 37))) {
+		runtime.GOMAXPROCS(5)
+		if !bytes.Equal(want, f.Bytes(t, InBatches(t, table, 37))) {
 			t.Errorf("other batches and more cores gave other bytes for\n%s", table.Schema())
 		}
 	}
@@ -201,10 +231,7 @@ func (f Format) testFailedWrite(t *testing.T) {
 	table := Long(t, 10)
 	path := f.save(t, table)
 	old := Must(os.ReadFile(path))(t)
-	failing := frame.NewSource(table.Schema(), func(context.Context) iter.Seq2[*frame.Frame, error] {
-		return func(yield func(*frame.Frame, error) bool) { _ = yield(table, nil) && yield(nil, errFault) }
-	})
-	if err := f.Write(t.Context(), path, failing); !errors.Is(err, errFault) {
+	if err := f.Write(t.Context(), path, FailAfter(table, errFault)); !errors.Is(err, errFault) {
 		t.Errorf("a failing source gave %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
@@ -240,6 +267,9 @@ func (f Format) testReplaced(t *testing.T) {
 	WantError(t, err, path, "has changed")
 }
 
+// saysCut matches the error for a cut file. One with less than its magic number is taken for another format.
+var saysCut = regexp.MustCompile("cut short|is empty|not a Parquet file|not Arrow")
+
 func (f Format) testCut(t *testing.T) {
 	path := f.save(t, Long(t, 3))
 	for size := Must(os.Stat(path))(t).Size() - 1; size >= 0; size-- {
@@ -250,8 +280,8 @@ func (f Format) testCut(t *testing.T) {
 		if err == nil {
 			_, err = frame.Collect(t.Context(), source)
 		}
-		if err == nil || !strings.Contains(err.Error(), path) {
-			t.Fatalf("the first %d bytes gave error %v, want one that names the file", size, err)
+		if err == nil || !strings.Contains(err.Error(), path) || !saysCut.MatchString(err.Error()) {
+			t.Fatalf("the first %d bytes gave error %v, want one that names the file and the cut", size, err)
 		}
 	}
 }

@@ -149,7 +149,8 @@ func Random(tb testing.TB, seed uint64, columns, rows int) *frame.Frame {
 			}
 			batch.Columns = append(batch.Columns, b.NewArray())
 		}
-		batches, left = append(batches, batch.Slice(skip, skip+n)), left-n
+		batches = append(batches, batch.Slice(skip, skip+n))
+		left -= n
 	}
 	return Must(frame.FromBatches(Must(types.NewSchema(fields...))(tb), batches...))(tb)
 }

@@ -1,15 +1,8 @@
 package feature
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"math/bits"
-	"slices"
-
-	"github.com/stagecraft/stagecraft/internal/cell"
-	"github.com/stagecraft/stagecraft/internal/colbuf"
-	"github.com/stagecraft/stagecraft/internal/stats"
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
+	"github.com/stagecraft/stagecraft/feature/internal/scalar"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -31,7 +24,7 @@ var bucketEdges = params.Rule[[]float64]{Text: "three or more that strictly incr
 	return len(splits) >= 3
 }}
 
-var bucketInvalid = handleInvalid("NaN", invalidError, invalidSkip, invalidKeep)
+var bucketInvalid = handleInvalid("NaN", kernel.Fail, kernel.Skip, kernel.Keep)
 
 // Bucketizer gives the index i of the bucket from splits[i] to below splits[i+1] that holds a number.
 // The last bucket also holds its upper edge, and -0 is below 0. A number outside the splits is always
@@ -53,20 +46,13 @@ var Bucketizer = stock.Register("Bucketizer", pipeline.NewTransformer(
 
 // newBucketizer returns the Bind function of a stage that has valid splits for each of its columns.
 func newBucketizer(splits [][]float64) pipeline.BindFunc {
-	columns := make([]bucketColumn, len(splits))
+	columns := make([]scalar.Buckets, len(splits))
 	for k := range columns {
-		columns[k] = newBucketColumn(splits[k])
+		columns[k] = scalar.NewBuckets(splits[k])
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		invalid := HandleInvalid.Get(b.Params())
-		return func(c *pipeline.Chunk) error {
-			for k := range columns {
-				if err := columns[k].run(c, k, invalid); err != nil {
-					return c.Blame(k, err)
-				}
-			}
-			return nil
-		}, declareBuckets(b, func(k int) []string { return columns[k].labels })
+		err := declareBuckets(b, func(k int) []string { return columns[k].Labels })
+		return scalar.Bucketize(columns, HandleInvalid.Get(b.Params())), err
 	}
 }
 
@@ -79,68 +65,8 @@ func declareBuckets(b *pipeline.Binder, labels func(k int) []string) error {
 			Attribute: types.Attribute{Level: types.Nominal, Ordinal: true, Labels: labels(k)},
 		})
 	}
-	if HandleInvalid.Get(b.Params()) == invalidSkip {
+	if HandleInvalid.Get(b.Params()) == kernel.Skip {
 		b.MayDrop()
 	}
 	return err
-}
-
-// A bucketColumn is the buckets of one column.
-type bucketColumn struct {
-	starts []uint64 // the key of each bucket's lower edge
-	labels []string
-	splits []float64
-}
-
-func newBucketColumn(splits []float64) bucketColumn {
-	buckets := bucketColumn{splits: splits}
-	for i, start := range splits[:len(splits)-1] {
-		label := cell.AppendJavaFloat(append(cell.AppendJavaFloat(nil, start, 64), ", "...), splits[i+1], 64)
-		buckets.starts, buckets.labels = append(buckets.starts, stats.SortKey(start)), append(buckets.labels, string(label))
-	}
-	return buckets
-}
-
-func (s *bucketColumn) run(c *pipeline.Chunk, k int, invalid string) error {
-	in, out := colbuf.Of(c.In[k]), colbuf.Of(c.Out[k])
-	low, high := s.splits[0], s.splits[len(s.splits)-1]
-	to := colbuf.Grow[float64](out, c.Len)
-	for row, value := range colbuf.Values[float64](in) {
-		switch key := stats.SortKey(value); {
-		case key >= s.starts[0] && value <= high:
-			to[row] = float64(lastAtOrBelow(s.starts, key))
-		case in.IsNull(row):
-		case invalid == invalidSkip && (math.IsNaN(value) || hasMissingNumber(colbuf.All(c.In), row)):
-			c.Drop(row)
-		case !math.IsNaN(value):
-			return fmt.Errorf("it is outside the splits, which run from %v to %v; "+
-				"begin them with -Infinity and end them with Infinity to take any number", low, high)
-		case invalid == invalidKeep:
-			to[row] = float64(len(s.starts))
-		default:
-			return errors.New(`NaN is in no bucket; set handleInvalid to "skip" or "keep"`)
-		}
-	}
-	out.CopyNulls(in)
-	if invalid == invalidSkip {
-		for row := range in.Nulls() {
-			c.Drop(row)
-		}
-	}
-	return nil
-}
-
-func hasMissingNumber(columns []*colbuf.Column, row int) bool {
-	return slices.ContainsFunc(columns, func(c *colbuf.Column) bool {
-		return c.IsNull(row) || math.IsNaN(colbuf.Values[float64](c)[row])
-	})
-}
-
-// lastAtOrBelow is a binary search with no branch to mispredict. Key is at least sorted[0].
-func lastAtOrBelow(sorted []uint64, key uint64) (at int) {
-	for n := len(sorted); n > 1; n -= n >> 1 {
-		_, below := bits.Sub64(key, sorted[at+n>>1], 0)
-		at += n >> 1 & int(below-1)
-	}
-	return at
 }

@@ -1,8 +1,7 @@
 package feature
 
 import (
-	"github.com/stagecraft/stagecraft/feature/internal/cosine"
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -20,27 +19,5 @@ var DCT = stock.Register("DCT", pipeline.NewTransformer(bindDCT, oneColumn(Inver
 func bindDCT(b *pipeline.Binder) (pipeline.Kernel, error) {
 	from := b.Input(params.InputCol.Get(b.Params()), types.VectorType)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType, Size: from.Size})
-	inverse := Inverse.Get(b.Params())
-	return func(c *pipeline.Chunk) error {
-		d := pipeline.Scratch[cosineMap](c)
-		d.inverse = inverse
-		return mapVectors(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), d)
-	}, checkDenseSize(from.Size)
-}
-
-// A cosineMap belongs to one worker, as its plan must.
-type cosineMap struct {
-	plan    cosine.Plan
-	inverse bool
-}
-
-func (d *cosineMap) dense(out *colbuf.Column, values []float64, size int) error {
-	d.plan.TransformAll(out.GrowDense(len(values)/size, size), values, size, d.inverse)
-	return nil
-}
-
-func (d *cosineMap) sparse(out *colbuf.Column, v types.Vector) error {
-	values, err := growDenseCopy(out, v)
-	d.plan.Transform(values, d.inverse)
-	return err
+	return vector.Cosine(Inverse.Get(b.Params())), vector.CheckDenseSize(from.Size)
 }

@@ -5,33 +5,28 @@
 //
 //	feature.StandardScaler.WithInputCol("raw").WithOutputCol("scaled").With(feature.WithMean.To(true))
 //
-// They are built on the same public API as a user's own stages.
+// A file here declares a stage: its name, doc, params, state and Bind. The kernels and accumulators
+// that do the work are in the packages text, category, vector and scalar under internal.
 package feature
 
 import (
-	"errors"
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/params"
 )
 
 // HandleInvalid says what a stage does with a value that it has no answer for: fail, drop the row,
 // or keep it in a way that the stage documents.
-var HandleInvalid = handleInvalid("an invalid value", invalidError, invalidSkip, invalidKeep)
-
-const (
-	invalidError = "error"
-	invalidSkip  = "skip"
-	invalidKeep  = "keep"
-)
+var HandleInvalid = handleInvalid("an invalid value", kernel.Fail, kernel.Skip, kernel.Keep)
 
 // handleInvalid declares HandleInvalid for one stage.
 func handleInvalid(what string, choices ...string) params.Param[string] {
-	return params.New("handleInvalid", "what to do with "+what, invalidError, params.OneOf(choices...))
+	return params.New("handleInvalid", "what to do with "+what, kernel.Fail, params.OneOf(choices...))
 }
 
 // ErrNoRows is wrapped by the error of a fit that met no usable row.
-var ErrNoRows = errors.New("there are no usable rows to fit on")
+var ErrNoRows = kernel.ErrNoRows
 
 // oneColumn declares a stage that maps one column to another, and then its own params.
 func oneColumn(own ...params.Decl) []params.Decl {
@@ -60,4 +55,13 @@ func columnPairs(p params.Set) (inputs, outputs []string, err error) {
 			params.ErrInvalid, len(inputs), len(outputs))
 	}
 	return inputs, outputs, nil
+}
+
+// fittedPairs is columnPairs for a fitted stage whose state covers the given number of columns.
+func fittedPairs(p params.Set, columns int) (inputs, outputs []string, err error) {
+	inputs, outputs, err = columnPairs(p)
+	if err == nil && len(inputs) != columns {
+		err = fmt.Errorf("the stage has %d input columns, but its state is for %d", len(inputs), columns)
+	}
+	return inputs, outputs, err
 }

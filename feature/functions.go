@@ -3,6 +3,7 @@ package feature
 import (
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -22,12 +23,12 @@ func function(key string, build func(p params.Set, in types.Field) (pipeline.Tra
 
 // errorOrNull declares HandleInvalid for a function.
 func errorOrNull(what string) params.Decl {
-	return handleInvalid(what+"; keep gives null", invalidError, invalidKeep)
+	return handleInvalid(what+"; keep gives null", kernel.Fail, kernel.Keep)
 }
 
 // unlessKept returns the error for an invalid value, which is nil if such values become null.
 func unlessKept(p params.Set, format string, args ...any) error {
-	if HandleInvalid.Get(p) == invalidKeep {
+	if HandleInvalid.Get(p) == kernel.Keep {
 		return nil
 	}
 	return fmt.Errorf(format+`; set handleInvalid to "keep" for a null`, args...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -42,40 +43,42 @@ func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return nil, err
 	}
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: to})
-	from, invalid := in.Type.Kind(), unlessKept(p, "want a value that converts to %s", to)
+	from := in.Type.Kind()
+	invalid := unlessKept(p, "want a value that converts to %s", to)
 	isTime := from == types.KindDate || from == types.KindTimestamp
-	as, kernel := in.Type, pipeline.Kernel(nil)
+	as, convert := in.Type, pipeline.Kernel(nil)
 	switch {
 	case colbuf.Widens(in.Type, to):
-		as, kernel = to, func(c *pipeline.Chunk) error { return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len) }
+		as, convert = to, kernel.Copy
 	case from == types.KindString:
-		kernel = castKernel((*colbuf.Column).LentText, textCaster(to.Kind()), invalid)
+		convert = castKernel((*colbuf.Column).LentText, textCaster(to.Kind()), invalid)
 	case to.Kind() == types.KindString && (from.IsNumeric() || from == types.KindBool || isTime):
-		kernel = eachNonNullRow(func(text *[]byte, out, in *colbuf.Column, row int) {
+		convert = kernel.EachNonNullRow(func(text *[]byte, out, in *colbuf.Column, row int) {
 			*text = cell.AppendJava((*text)[:0], in, row)
 			out.AppendBytes(*text)
 		})
 	case isTime && to.Kind() == types.KindDate:
-		kernel = castKernel((*colbuf.Column).Time, castTime, invalid)
+		convert = castKernel((*colbuf.Column).Time, castTime, invalid)
 	case from == types.KindBool:
-		kernel = castKernel(boolAsInteger, numberCaster[int64](to.Kind()), invalid)
+		convert = castKernel(boolAsInteger, numberCaster[int64](to.Kind()), invalid)
 	case from == types.KindUint64:
-		kernel = castKernel(castSource[uint64], numberCaster[uint64](to.Kind()), invalid)
+		convert = castKernel(castSource[uint64], numberCaster[uint64](to.Kind()), invalid)
 	case from.IsInteger():
-		as, kernel = types.Int64, castKernel(castSource[int64], numberCaster[int64](to.Kind()), invalid)
+		as, convert = types.Int64, castKernel(castSource[int64], numberCaster[int64](to.Kind()), invalid)
 	case from == types.KindDecimal && to.Kind().IsInteger():
-		kernel = castKernel(decimalWholePart, textCaster(to.Kind()), invalid)
+		convert = castKernel(decimalWholePart, textCaster(to.Kind()), invalid)
 	case from.IsNumeric():
-		as, kernel = types.Double, castKernel(castSource[float64], numberCaster[float64](to.Kind()), invalid)
+		as, convert = types.Double, castKernel(castSource[float64], numberCaster[float64](to.Kind()), invalid)
 	}
-	if kernel == nil {
+	if convert == nil {
 		return nil, functionTypeError(in, "a type that converts to "+to.String())
 	}
 	b.Input(in.Name, as)
-	return kernel, nil
+	return convert, nil
 }
 
-// castKernel returns nil if write is.
+// castKernel returns the kernel that reads each row and writes it converted. A value that write
+// refuses fails with invalid, or becomes null if that is nil. The kernel is nil if write is nil.
 func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], invalid error) pipeline.Kernel {
 	if write == nil {
 		return nil
@@ -83,10 +86,14 @@ func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], inva
 	return func(c *pipeline.Chunk) error {
 		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
 		for row := range c.Len {
-			if !in.IsNull(row) && write(out, read(in, row)) {
+			if in.IsNull(row) {
+				out.AppendNull()
 				continue
 			}
-			if !in.IsNull(row) && invalid != nil {
+			if write(out, read(in, row)) {
+				continue
+			}
+			if invalid != nil {
 				return invalid
 			}
 			out.AppendNull()
@@ -98,10 +105,7 @@ func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], inva
 func castSource[T colbuf.Number](c *colbuf.Column, row int) T { return colbuf.Values[T](c)[row] }
 
 func boolAsInteger(c *colbuf.Column, row int) int64 {
-	if c.Bools()[row] {
-		return 1
-	}
-	return 0
+	return int64(kernel.OneIf(c.Bools()[row]))
 }
 
 func decimalWholePart(c *colbuf.Column, row int) string {
@@ -133,7 +137,8 @@ func numberCaster[T int64 | uint64 | float64](to types.Kind) castFunc[T] {
 }
 
 func castToInteger[To int8 | int16 | int32 | int64, From int64 | uint64 | float64](out *colbuf.Column, x From) bool {
-	// A double must be tested before it is converted. Any other number is out of range if it changes sign.
+	// Converting a double that is out of range gives an arbitrary result, so its range is tested. A
+	// uint64 is out of range if it turns negative. Only for a double is 1/2 above zero.
 	isDouble, whole := From(1)/2 > 0, int64(x)
 	if isDouble && !(-0x1p63 <= float64(x) && float64(x) < 0x1p63) || x > 0 && whole < 0 || int64(To(whole)) != whole {
 		return false
@@ -156,7 +161,10 @@ func textCaster(to types.Kind) castFunc[string] {
 		return func(out *colbuf.Column, text string) bool {
 			whole, fraction, _ := strings.Cut(unicode15.TrimSpace(text), ".")
 			n, err := strconv.ParseInt(whole, 10, 64)
-			return err == nil && strings.Trim(fraction, "0") == "" && write(out, n)
+			if err != nil || strings.Trim(fraction, "0") != "" {
+				return false
+			}
+			return write(out, n)
 		}
 	case types.KindFloat, types.KindDouble:
 		write, bits := numberCaster[float64](to), 64
@@ -165,7 +173,10 @@ func textCaster(to types.Kind) castFunc[string] {
 		}
 		return func(out *colbuf.Column, text string) bool {
 			x, err := strconv.ParseFloat(unicode15.TrimSpace(text), bits)
-			return err == nil && !strings.ContainsAny(text, "_xX") && write(out, x)
+			if err != nil || strings.ContainsAny(text, "_xX") {
+				return false
+			}
+			return write(out, x)
 		}
 	}
 	return nil
@@ -197,5 +208,8 @@ func castTextToTime(out *colbuf.Column, text string) bool {
 		}
 	}
 	t, err := time.Parse(layout, text)
-	return err == nil && castTime(out, t)
+	if err != nil {
+		return false
+	}
+	return castTime(out, t)
 }

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -43,8 +44,8 @@ func tableLookup[T any](key string, output types.Type[T], table params.Param[map
 			values = append(values, value)
 		}
 		invalid := unlessKept(p, "the table has no such key")
-		return unary.NewScratch(types.Nullable(output), func(_ *struct{}, key string) (*T, error) {
-			if i := keys.Find(colbuf.AsBytes(key)); i >= 0 {
+		return unary.NewScratch(types.Nullable(output), func(_ *struct{}, key types.RawBytes) (*T, error) {
+			if i := keys.Find(key); i >= 0 {
 				return &values[i], nil
 			}
 			return nil, invalid
@@ -97,14 +98,15 @@ func bindLength(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return countCodePoints, nil
 	}
 	b.Input(params.InputCol.Get(p), nil)
-	return eachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
+	return kernel.EachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
 		colbuf.Grow[int32](out, 1)[0] = int32(end - start)
 	}), nil
 }
 
 func countCodePoints(c *pipeline.Chunk) error {
-	in, counts := colbuf.Of(c.In[0]), colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
+	in := colbuf.Of(c.In[0])
+	counts := colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
 	for row := range counts {
 		if text := in.Bytes(row); javacase.IsShortASCII(text) {
 			counts[row] = int32(len(text))

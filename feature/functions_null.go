@@ -54,7 +54,8 @@ func bindIsNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 
 func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
-	field, text := b.Input(params.InputCol.Get(p), nil), string(fillText.Get(p))
+	field := b.Input(params.InputCol.Get(p), nil)
+	text := string(fillText.Get(p))
 	parse := textCaster(field.Type.Kind())
 	if parse == nil {
 		return nil, functionTypeError(field, "one of "+names.List(castTargets)+"; cast it first")

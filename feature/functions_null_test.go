@@ -39,7 +39,8 @@ func scatteredNulls[T colbuf.Number](t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	in, filled, isNull := make([]*T, 200), make([]T, 200), make([]bool, 200)
 	for i := range in {
-		if filled[i], isNull[i] = 101, random.IntN(3) == 0; !isNull[i] {
+		filled[i], isNull[i] = 101, random.IntN(3) == 0
+		if !isNull[i] {
 			filled[i], in[i] = T(random.IntN(100)), &filled[i]
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
@@ -63,7 +64,8 @@ func power(p params.Set) func(float64) float64 {
 		whole, fraction = whole+1, fraction-1
 	}
 	most := math.Exp2(1000 / (whole + 1))
-	least, usual := 1/most, math.Abs(exponent) != 0.5 && whole < 1000
+	least := 1 / most
+	usual := math.Abs(exponent) != 0.5 && whole < 1000
 	return func(x float64) float64 {
 		if size := math.Abs(x); !usual || !(least < size && size < most) || fraction != 0 && x < 0 {
 			return math.Pow(x, exponent)
@@ -121,7 +123,7 @@ func clipper(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 		return nil, fmt.Errorf("%w: min is %g and max is %g; want min no greater than max", params.ErrInvalid, low, high)
 	}
 	return unary.NewChunk(types.Double, func(dst, src []float64) error {
-		if low != 0 && high != 0 && !mayHoldNaN(src) { // CPUs differ on NaN and on the sign of zero
+		if low != 0 && high != 0 && !kernel.MayHoldNaN(src) { // CPUs differ on NaN and on the sign of zero
 			vecmath.Clamp(dst, src, low, high)
 			return nil
 		}

@@ -1,11 +1,12 @@
 package feature
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
 	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -18,15 +19,15 @@ import (
 // Functions of text. Patterns are those of [RegexTokenizer].
 var (
 	// LowerCase, with the key "lower", lower-cases as [Tokenizer] does.
-	LowerCase = stock.Register("lower", unary.NewAppend(types.StringBytes, func(dst []byte, text string) ([]byte, error) {
-		return javacase.AppendLower(dst, colbuf.AsBytes(text)), nil
+	LowerCase = stock.Register("lower", unary.NewAppend(types.StringBytes, func(dst []byte, text types.RawBytes) ([]byte, error) {
+		return javacase.AppendLower(dst, text), nil
 	}))
 	// UpperCase, with the key "upper", upper-cases by Unicode's full rules: ß gives SS.
-	UpperCase = stock.Register("upper", unary.NewAppend(types.StringBytes, func(dst []byte, text string) ([]byte, error) {
-		return javacase.AppendUpper(dst, colbuf.AsBytes(text)), nil
+	UpperCase = stock.Register("upper", unary.NewAppend(types.StringBytes, func(dst []byte, text types.RawBytes) ([]byte, error) {
+		return javacase.AppendUpper(dst, text), nil
 	}))
 	// Trim removes white space, as Unicode defines it, from both ends.
-	Trim = stock.Register("trim", unary.NewChunk(types.String, trimSpaces))
+	Trim = stock.Register("trim", unary.NewChunk(types.StringBytes, trimSpaces))
 	// Split cuts text at each separator, which is not a pattern. It keeps empty parts: "" gives [""].
 	Split = stock.Register("split", pipeline.NewTransformer(bindSplit, oneColumn(Separator)...))
 	// RegexReplace replaces every match of a pattern.
@@ -46,20 +47,20 @@ var (
 	requiredPattern = params.Required[string]("pattern", Pattern.Info().Doc)
 )
 
-func trimSpaces(dst, src []string) error {
+func trimSpaces(dst [][]byte, src []types.RawBytes) error {
 	for i, text := range src {
-		dst[i] = unicode15.TrimSpace(text)
+		dst[i] = colbuf.AsBytes(unicode15.TrimSpace(colbuf.AsString(text)))
 	}
 	return nil
 }
 
 func bindSplit(b *pipeline.Binder) (pipeline.Kernel, error) {
-	separator := Separator.Get(b.Params())
+	separator := []byte(Separator.Get(b.Params()))
 	if len(separator) > 1 {
-		return unary.NewAppend(tokensType, func(parts []string, text string) ([]string, error) {
+		return unary.NewAppend(types.Array(types.StringBytes), func(parts [][]byte, text types.RawBytes) ([][]byte, error) {
 			for more := true; more; {
-				var part string
-				part, text, more = strings.Cut(text, separator)
+				var part []byte
+				part, text, more = bytes.Cut(text, separator)
 				parts = append(parts, part)
 			}
 			return parts, nil
@@ -69,7 +70,7 @@ func bindSplit(b *pipeline.Binder) (pipeline.Kernel, error) {
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: tokensType})
 	var separators colbuf.Separators
 	separators[separator[0]] = 1
-	return eachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
+	return kernel.EachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
 		out.Child(0).AppendSplit(in.Bytes(row), &separators)
 		out.EndRow()
 	}), nil
@@ -89,8 +90,8 @@ func regexReplacer(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", params.ErrInvalid, err)
 	}
-	return unary.NewScratch(types.StringBytes, func(s *regexFunctionScratch, text string) (_ []byte, err error) {
-		s.text, err = replacer.Append(s.text[:0], &s.search, colbuf.AsBytes(text))
+	return unary.NewScratch(types.StringBytes, func(s *regexFunctionScratch, text types.RawBytes) (_ []byte, err error) {
+		s.text, err = replacer.Append(s.text[:0], &s.search, text)
 		return s.text, err
 	}), nil
 }
@@ -108,7 +109,9 @@ func bindRegexExtract(b *pipeline.Binder) (pipeline.Kernel, error) {
 	b.Input(params.InputCol.Get(p), types.String)
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.String})
 	return func(c *pipeline.Chunk) (err error) {
-		search, in, out := pipeline.Scratch[javaregex.Scratch](c), colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
+		search := pipeline.Scratch[javaregex.Scratch](c)
+		in := colbuf.Of(c.In[0])
+		out := colbuf.Of(c.Out[0])
 		for row := 0; row < c.Len && err == nil; row++ {
 			var groups []javaregex.Span
 			if !in.IsNull(row) {
@@ -126,8 +129,8 @@ func bindRegexExtract(b *pipeline.Binder) (pipeline.Kernel, error) {
 
 func regexMatcher(p params.Set, _ types.Field) (pipeline.Transformer, error) {
 	pattern, err := compilePattern(p)
-	return unary.NewScratch(types.Bool, func(s *javaregex.Scratch, text string) (bool, error) {
-		matches, err := pattern.Find(s, colbuf.AsBytes(text), 0, 1)
+	return unary.NewScratch(types.Bool, func(s *javaregex.Scratch, text types.RawBytes) (bool, error) {
+		matches, err := pattern.Find(s, text, 0, 1)
 		return len(matches) > 0, err
 	}), err
 }

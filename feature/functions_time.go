@@ -72,12 +72,17 @@ func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *p
 		b.Input(params.InputCol.Get(p), types.String)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: output})
 		return castKernel((*colbuf.Column).LentText, func(out *colbuf.Column, text string) bool {
-			var t time.Time
-			if plain && readPlainDate(&t, text) {
-				return castTime(out, t)
+			if plain {
+				var date time.Time
+				if readPlainDate(&date, text) {
+					return castTime(out, date)
+				}
 			}
 			t, err := time.ParseInLocation(layout, unicode15.TrimSpace(text), zone)
-			return err == nil && castTime(out, t)
+			if err != nil {
+				return false
+			}
+			return castTime(out, t)
 		}, unlessKept(p, "want a %s in the layout %q", output, layout)), err
 	}, oneColumn(append(own, errorOrNull("text that does not fit the layout"))...)...))
 }
@@ -117,8 +122,9 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Int32})
 		return func(c *pipeline.Chunk) error {
 			const manyRows, mostDays, secondsPerDay = 1024, 1 << 15, 24 * 60 * 60
-			in, parts := colbuf.Of(c.In[0]), colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
-			known := pipeline.Scratch[[]int16](c) // by day from 1970, as dates repeat; 0 until it is met
+			in := colbuf.Of(c.In[0])
+			parts := colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
+			known := pipeline.Scratch[[]int16](c) // caches the part of each day from 1970, as dates repeat; 0 means not yet known
 			if *known == nil && c.Len >= manyRows && as.Equal(types.Date) {
 				*known = make([]int16, mostDays)
 			}

@@ -3,13 +3,9 @@ package feature
 import (
 	"fmt"
 	"math"
-	"math/big"
-	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/scalar"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -38,40 +34,47 @@ type ImputerState struct {
 	Surrogates map[string]float64 `json:"surrogates"`
 }
 
-func learnImputer(b *pipeline.Binder) (func() *numberFit[ImputerState], error) {
+func learnImputer(b *pipeline.Binder) (func() *accumulator[*scalar.Totals, ImputerState], error) {
 	p := b.Params()
 	inputs, outputs, err := columnPairs(p)
 	for k, input := range inputs {
 		declareImputed(b, b.Input(input, types.Double), outputs[k])
 	}
-	strategy, relativeError := Strategy.Get(p), RelativeError.Get(p)
+	strategy := Strategy.Get(p)
+	relativeError := RelativeError.Get(p)
 	if strategy == "mode" {
 		relativeError = 0
 	}
-	learn := func(columns []numberStat) (ImputerState, error) {
+	learn := func(seen *scalar.Totals) (ImputerState, error) {
 		state := ImputerState{map[string]float64{}}
 		for k, input := range inputs {
-			if columns[k].count == 0 {
+			if seen.Column(k).Count() == 0 {
 				return state, fmt.Errorf("%w: column %q has only null, NaN or missing values", ErrNoRows, input)
 			}
-			if state.Surrogates[input] = surrogateOf(&columns[k], strategy); math.IsNaN(state.Surrogates[input]) {
+			state.Surrogates[input] = surrogateOf(seen.Column(k), strategy)
+			if math.IsNaN(state.Surrogates[input]) {
 				return state, fmt.Errorf("column %q has no mean, as it reaches both infinities; use the median", input)
 			}
 		}
 		return state, nil
 	}
-	fit := numberFit[ImputerState]{sums: strategy == "mean", missing: MissingValue.Get(p), learn: learn}
-	return fit.maker(len(inputs), relativeError), err
+	missing := MissingValue.Get(p)
+	return accumulate(func() *scalar.Totals {
+		if strategy == "mean" {
+			return scalar.NewSums(len(inputs), missing)
+		}
+		return scalar.NewSketches(len(inputs), missing, relativeError)
+	}, learn), err
 }
 
-func surrogateOf(stat *numberStat, strategy string) float64 {
+func surrogateOf(stat *scalar.Stat, strategy string) float64 {
 	switch strategy {
 	case "median":
-		return stat.sketch.Quantiles(stats.QuantilesAt(0.5))[0]
+		return stat.Sketch().Quantiles(stats.QuantilesAt(0.5))[0]
 	case "mode":
-		return stat.sketch.Mode()
+		return stat.Sketch().Mode()
 	}
-	return stat.sum / float64(stat.count)
+	return stat.Mean()
 }
 
 // declareImputed declares the output for the column from, and returns its type.
@@ -100,104 +103,17 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 	}
 	missing := MissingValue.Get(p)
 	return func(b *pipeline.Binder) (_ pipeline.Kernel, err error) {
-		fills := make([]gapFiller, len(inputs))
+		fills := make([]scalar.GapFiller, len(inputs))
 		for k, input := range inputs {
 			from := b.Field(input)
 			as := declareImputed(b, from, outputs[k])
 			b.Input(input, as)
-			if fills[k] = newGapFiller(from.Type, state.Surrogates[input], missing); fills[k] == nil {
+			fills[k] = scalar.NewGapFiller(from.Type, state.Surrogates[input], missing)
+			if fills[k] == nil {
 				return nil, fmt.Errorf("%w: column %q is %s, which cannot hold the learned value %v; convert it to double",
 					pipeline.ErrType, from.Name, from.Type, state.Surrogates[input])
 			}
 		}
-		return func(c *pipeline.Chunk) error {
-			for k, fill := range fills {
-				readAhead(colbuf.All(c.In), k)
-				fill(colbuf.Of(c.Out[k]), colbuf.Of(c.In[k]))
-			}
-			return nil
-		}, nil
+		return scalar.Fill(fills), nil
 	}, nil
-}
-
-// A gapFiller copies a column, with a surrogate in place of what is missing.
-type gapFiller func(out, in *colbuf.Column)
-
-// newGapFiller returns nil if the output for a column of type t cannot hold the surrogate.
-func newGapFiller(t types.DataType, surrogate, missing float64) gapFiller {
-	switch t.Kind() {
-	case types.KindInt8:
-		return fillIntegerGaps[int8](surrogate, missing, math.MinInt8, math.MaxInt8)
-	case types.KindInt16:
-		return fillIntegerGaps[int16](surrogate, missing, math.MinInt16, math.MaxInt16)
-	case types.KindInt32:
-		return fillIntegerGaps[int32](surrogate, missing, math.MinInt32, math.MaxInt32)
-	case types.KindInt64:
-		return fillIntegerGaps[int64](surrogate, missing, math.MinInt64, math.MaxInt64)
-	case types.KindUint8:
-		return fillIntegerGaps[uint8](surrogate, missing, 0, math.MaxUint8)
-	case types.KindUint16:
-		return fillIntegerGaps[uint16](surrogate, missing, 0, math.MaxUint16)
-	case types.KindUint32:
-		return fillIntegerGaps[uint32](surrogate, missing, 0, math.MaxUint32)
-	case types.KindUint64:
-		return fillIntegerGaps[uint64](surrogate, missing, 0, math.MaxUint64)
-	case types.KindFloat:
-		return fillGaps(float32(surrogate), missing)
-	case types.KindDecimal:
-		if decimal, ok := t.Arrow().(arrow.DecimalType); ok {
-			surrogate = roundToPlaces(surrogate, int(decimal.GetScale()))
-		}
-	}
-	return fillGaps(surrogate, missing)
-}
-
-// roundToPlaces rounds the number that x is printed as, with halves away from zero.
-func roundToPlaces(x float64, places int) float64 {
-	if exact, finite := new(big.Rat).SetString(strconv.FormatFloat(x, 'f', -1, 64)); finite {
-		x, _ = strconv.ParseFloat(exact.FloatString(places), 64) // a plain decimal always parses
-	}
-	return x
-}
-
-func fillIntegerGaps[T colbuf.Number](surrogate, missing float64, least, greatest T) gapFiller {
-	switch whole := math.Trunc(surrogate); {
-	case whole < float64(least) || whole > float64(greatest):
-		return nil
-	case whole == float64(greatest): // for 64 bits that is one too many to convert
-		return fillGaps(greatest, missing)
-	}
-	return fillGaps(T(surrogate), missing)
-}
-
-// fillGaps must not be inlined: the copy of its closure would call what the original inlines.
-//
-//go:noinline
-func fillGaps[T colbuf.Number](surrogate T, missing float64) gapFiller {
-	nanIsMissing := math.IsNaN(missing)
-	return func(out, in *colbuf.Column) {
-		to := colbuf.Grow[T](out, in.Len())
-		if from := colbuf.Values[T](in); len(from) == 1 || !nanIsMissing || !copyIfNoNaN(to, from) {
-			for row, value := range from[:len(to)] {
-				if x := float64(value); nanIsMissing && math.IsNaN(x) || x == missing {
-					value = surrogate
-				}
-				to[row] = value
-			}
-		}
-		if in.HasNulls() {
-			for row := range in.Nulls() {
-				to[row] = surrogate
-			}
-		}
-	}
-}
-
-// copyIfNoNaN reports whether it is sure that what it copied holds no NaN.
-func copyIfNoNaN[T colbuf.Number](to, from []T) bool {
-	copy(to, from)
-	if doubles, ok := any(to).([]float64); ok {
-		return !mayHoldNaN(doubles)
-	}
-	return !math.IsNaN(sumInLanes(to))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -20,8 +21,8 @@ type MaxAbsScalerState struct {
 	MaxAbs []float64 `json:"maxAbs"`
 }
 
-func learnMaxAbsScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Extremes], MaxAbsScalerState], error) {
-	return fitVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MaxAbsScalerState, error) {
+func learnMaxAbsScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Extremes], MaxAbsScalerState], error) {
+	return vector.NewFit(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MaxAbsScalerState, error) {
 		state := MaxAbsScalerState{make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.MaxAbs[i] = max(math.Abs(slot.Min), math.Abs(slot.Max))

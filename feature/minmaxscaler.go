@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -29,8 +30,8 @@ type MinMaxScalerState struct {
 	OriginalMax []float64 `json:"originalMax"`
 }
 
-func learnMinMaxScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Extremes], MinMaxScalerState], error) {
-	return fitVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MinMaxScalerState, error) {
+func learnMinMaxScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Extremes], MinMaxScalerState], error) {
+	return vector.NewFit(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MinMaxScalerState, error) {
 		state := MinMaxScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.OriginalMin[i], state.OriginalMax[i] = slot.Min, slot.Max
@@ -61,5 +62,5 @@ func minMaxScalerModel(p params.Set, state MinMaxScalerState) (pipeline.BindFunc
 			scale[i] = (high - low) / width
 		}
 	}
-	return newRescaler(state.OriginalMin, scale, &rescaleTarget{low, (low + high) / 2}), nil
+	return newRescaler(state.OriginalMin, scale, &vector.Target{Low: low, Middle: (low + high) / 2}), nil
 }

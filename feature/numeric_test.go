@@ -66,7 +66,8 @@ func numNear[T any](t *testing.T, got, want T) {
 // numRows returns the column "out" in dense form, with nil for null.
 func numRows(df *frame.Frame) (rows [][]float64) {
 	for _, v := range check.Must(frame.Values[*types.Vector](df, "out")) {
-		if rows = append(rows, nil); v != nil {
+		rows = append(rows, nil)
+		if v != nil {
 			rows[len(rows)-1] = v.AppendDense(nil)
 		}
 	}

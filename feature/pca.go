@@ -3,7 +3,7 @@ package feature
 import (
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/internal/vecmath"
@@ -13,7 +13,7 @@ import (
 )
 
 // K is the size of a [PCA]'s output.
-var K = params.Required("k", "the number of principal components", params.Between(1, maxDenseSize))
+var K = params.Required("k", "the number of principal components", params.Between(1, vector.MaxDenseSize))
 
 // PCA projects a vector on the k eigenvectors of the fit's covariance matrix that have the greatest
 // eigenvalues. As in Spark, it does not centre the vector first. A component's sign is such that its
@@ -28,7 +28,7 @@ type PCAState struct {
 	ExplainedVariance []float64 `json:"explainedVariance"`
 }
 
-func learnPCA(b *pipeline.Binder) (func() *vectorFit[*stats.Covariance, PCAState], error) {
+func learnPCA(b *pipeline.Binder) (func() *vector.Fit[*stats.Covariance, PCAState], error) {
 	k := K.Get(b.Params())
 	checkK := func(size int) error {
 		if size > 0 && k > size {
@@ -37,8 +37,9 @@ func learnPCA(b *pipeline.Binder) (func() *vectorFit[*stats.Covariance, PCAState
 		return nil
 	}
 	empty := func() *stats.Covariance { return new(stats.Covariance) }
-	return fitVectors(empty, func(seen *stats.Covariance) (state PCAState, err error) {
-		if err = checkK(seen.Size()); err == nil {
+	return vector.NewFit(empty, func(seen *stats.Covariance) (state PCAState, err error) {
+		err = checkK(seen.Size())
+		if err == nil {
 			state.PC, state.ExplainedVariance, err = seen.Principal(k)
 		}
 		return state, err
@@ -64,31 +65,6 @@ func pcaModel(p params.Set, state PCAState) (pipeline.BindFunc, error) {
 		return nil, err
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		return func(c *pipeline.Chunk) error {
-			projection := pipeline.Scratch[pcaProjection](c)
-			projection.Affine = m
-			return mapVectors(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), projection)
-		}, checkDeclaredSize(declarePCA(b), len(state.PC[0]))
+		return vector.Project(m), checkDeclaredSize(declarePCA(b), len(state.PC[0]))
 	}, nil
-}
-
-type pcaProjection struct {
-	*vecmath.Affine
-	scratch vecmath.Scratch
-}
-
-func (p *pcaProjection) dense(out *colbuf.Column, values []float64, size int) error {
-	if size != p.Inputs() {
-		return errSlotCount(size, p.Inputs())
-	}
-	p.ApplyDense(out.GrowDense(len(values)/size, p.Outputs()), values, &p.scratch)
-	return nil
-}
-
-func (p *pcaProjection) sparse(out *colbuf.Column, v types.Vector) error {
-	if v.Size != p.Inputs() {
-		return errSlotCount(v.Size, p.Inputs())
-	}
-	p.Apply(out.GrowDense(1, p.Outputs()), &v)
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stagecraft/stagecraft/feature/internal/scalar"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -32,7 +33,7 @@ type QuantileDiscretizerState struct {
 	SplitsArray [][]float64 `json:"splitsArray"`
 }
 
-func learnQuantileDiscretizer(b *pipeline.Binder) (func() *numberFit[QuantileDiscretizerState], error) {
+func learnQuantileDiscretizer(b *pipeline.Binder) (func() *accumulator[*scalar.Totals, QuantileDiscretizerState], error) {
 	inputs, _, err := columnPairs(b.Params())
 	if err != nil {
 		return nil, err
@@ -41,12 +42,12 @@ func learnQuantileDiscretizer(b *pipeline.Binder) (func() *numberFit[QuantileDis
 	if err != nil {
 		return nil, err
 	}
-	learn := func(columns []numberStat) (state QuantileDiscretizerState, _ error) {
+	learn := func(seen *scalar.Totals) (state QuantileDiscretizerState, _ error) {
 		for k, input := range inputs {
-			if columns[k].count == 0 {
+			if seen.Column(k).Count() == 0 {
 				return state, fmt.Errorf("%w: column %q has only null or NaN", ErrNoRows, input)
 			}
-			splits := quantileSplits(&columns[k].sketch, counts[k])
+			splits := quantileSplits(seen.Column(k).Sketch(), counts[k])
 			if len(splits) < 3 {
 				return state, fmt.Errorf("every quantile of column %q is infinite, which leaves one bucket; clip it first", input)
 			}
@@ -54,8 +55,9 @@ func learnQuantileDiscretizer(b *pipeline.Binder) (func() *numberFit[QuantileDis
 		}
 		return state, nil
 	}
-	fit := numberFit[QuantileDiscretizerState]{missing: math.NaN(), learn: learn}
-	return fit.maker(len(inputs), RelativeError.Get(b.Params())), declareBuckets(b, func(int) []string { return nil })
+	relativeError := RelativeError.Get(b.Params())
+	empty := func() *scalar.Totals { return scalar.NewSketches(len(inputs), math.NaN(), relativeError) }
+	return accumulate(empty, learn), declareBuckets(b, func(int) []string { return nil })
 }
 
 func quantileSplits(sketch *stats.Sketch, buckets int) []float64 {

@@ -2,17 +2,12 @@ package feature
 
 import (
 	"fmt"
-	"unicode/utf16"
-	"unicode/utf8"
 
-	"github.com/stagecraft/stagecraft/feature/internal/javacase"
 	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/text"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/types"
-	"github.com/stagecraft/stagecraft/unary"
 )
 
 // Params of [RegexTokenizer]. Pattern also sets that of [RegexReplace] and [RegexExtract].
@@ -46,40 +41,5 @@ func bindRegexTokenizer(b *pipeline.Binder) (pipeline.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	gaps, least, lower := Gaps.Get(p), MinTokenLength.Get(p), ToLowercase.Get(p)
-	type scratch struct {
-		search  javaregex.Scratch
-		lowered []byte
-		tokens  [][]byte
-	}
-	return unary.NewScratch(types.Array(types.StringBytes), func(s *scratch, in string) (_ [][]byte, err error) {
-		text := colbuf.AsBytes(in)
-		if lower {
-			s.lowered = javacase.AppendLower(s.lowered[:0], text)
-			text = s.lowered
-		}
-		var spans []javaregex.Span
-		if gaps {
-			spans, err = pattern.Split(&s.search, text)
-		} else {
-			spans, err = pattern.Find(&s.search, text, 0, -1)
-		}
-		tokens := s.tokens[:0]
-		for _, span := range spans {
-			if token := text[span.Start:span.End]; hasUTF16Units(token, least) {
-				tokens = append(tokens, token)
-			}
-		}
-		s.tokens = tokens
-		return tokens, err
-	}).Bind(b)
-}
-
-// hasUTF16Units reports whether Java would give text a length of at least n.
-func hasUTF16Units(text []byte, n int) bool {
-	for n > 1 && len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		text, n = text[size:], n-utf16.RuneLen(r)
-	}
-	return len(text) >= n
+	return text.RegexTokenizer(pattern, Gaps.Get(p), ToLowercase.Get(p), MinTokenLength.Get(p)).Bind(b)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/scalar"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -48,7 +48,8 @@ func rFormulaModel(p params.Set, state RFormulaState) (pipeline.BindFunc, error)
 		}
 		b.Overwrite(renamed)
 		label := LabelCol.Get(p)
-		if b.TrainingOnly(label); !b.Has(label) && b.Has(state.Label) {
+		b.TrainingOnly(label)
+		if !b.Has(label) && b.Has(state.Label) {
 			if b.Field(state.Label).Type.Kind() == types.KindBool {
 				b.Input(state.Label, types.Bool)
 			} else {
@@ -56,25 +57,6 @@ func rFormulaModel(p params.Set, state RFormulaState) (pipeline.BindFunc, error)
 			}
 			b.Output(types.Field{Name: label, Type: types.Double})
 		}
-		return copyFormulaColumns, nil
+		return scalar.CopyBoolsAsDoubles, nil
 	}, nil
-}
-
-func copyFormulaColumns(c *pipeline.Chunk) error {
-	for k, in := range colbuf.All(c.In) {
-		if in.Type().Kind() != types.KindBool {
-			if err := colbuf.Of(c.Out[k]).AppendRows(in, 0, c.Len); err != nil {
-				return err
-			}
-			continue
-		}
-		labels := colbuf.Grow[float64](colbuf.Of(c.Out[k]), c.Len)
-		for row, value := range in.Bools() {
-			if labels[row] = 0; value {
-				labels[row] = 1
-			}
-		}
-		colbuf.Of(c.Out[k]).CopyNulls(in)
-	}
-	return nil
 }

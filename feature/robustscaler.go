@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -32,19 +33,23 @@ type RobustScalerState struct {
 	Range  []float64 `json:"range"`
 }
 
-func learnRobustScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Ranks], RobustScalerState], error) {
-	lower, upper, relativeError := Lower.Get(b.Params()), Upper.Get(b.Params()), RelativeError.Get(b.Params())
+func learnRobustScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Ranks], RobustScalerState], error) {
+	lower := Lower.Get(b.Params())
+	upper := Upper.Get(b.Params())
+	relativeError := RelativeError.Get(b.Params())
 	if lower >= upper {
 		return nil, fmt.Errorf("%w: lower is %v and upper is %v; want lower below upper", params.ErrInvalid, lower, upper)
 	}
 	empty := func() *stats.Summary[stats.Ranks] { return stats.NewRanks(relativeError) }
-	return fitVectors(empty, func(seen *stats.Summary[stats.Ranks]) (RobustScalerState, error) {
+	return vector.NewFit(empty, func(seen *stats.Summary[stats.Ranks]) (RobustScalerState, error) {
 		state := RobustScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		query, usable := stats.QuantilesAt(lower, 0.5, upper), false
 		for i, slot := range seen.Slots() {
 			if slot.Count() > 0 {
 				found := slot.Quantiles(query)
-				state.Median[i], state.Range[i], usable = found[1], found[2]-found[0], true
+				state.Median[i] = found[1]
+				state.Range[i] = found[2] - found[0]
+				usable = true
 			}
 		}
 		if !usable {

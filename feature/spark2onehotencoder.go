@@ -1,10 +1,10 @@
 package feature
 
 import (
-	"errors"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/category"
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -28,22 +28,7 @@ func bindSpark2OneHotEncoder(b *pipeline.Binder) (pipeline.Kernel, error) {
 		size--
 	}
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType, Size: size, Slots: func(i int) types.Attribute {
-		return types.Attribute{Name: categoryName(from.Attribute.Labels, i), Level: types.Binary}
+		return types.Attribute{Name: kernel.CategoryName(from.Attribute.Labels, i), Level: types.Binary}
 	}})
-	return func(c *pipeline.Chunk) error {
-		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
-		for row, index := range colbuf.Values[float64](in) {
-			switch {
-			case in.IsNull(row):
-				out.AppendNull()
-				continue
-			case index < 0:
-				return errors.New("want the index of a category, which is at least 0")
-			case index < float64(size):
-				out.AppendEntry(int(index), 1)
-			}
-			out.EndVector(size)
-		}
-		return nil
-	}, nil
+	return category.Spark2OneHot(size), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -27,8 +28,8 @@ type StandardScalerState struct {
 	Std  []float64 `json:"std"`
 }
 
-func learnStandardScaler(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Moments], StandardScalerState], error) {
-	return fitVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (StandardScalerState, error) {
+func learnStandardScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Moments], StandardScalerState], error) {
+	return vector.NewFit(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (StandardScalerState, error) {
 		state := StandardScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.Mean[i], state.Std[i] = slot.Mean(), math.Sqrt(slot.Variance())

@@ -3,7 +3,7 @@ package feature
 import (
 	"strings"
 
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/feature/internal/text"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -46,14 +46,5 @@ func bindStopWordsRemover(b *pipeline.Binder) (pipeline.Kernel, error) {
 		b.Input(input, tokensType)
 		b.Output(types.Field{Name: outputs[i], Type: tokensType})
 	}
-	filter := newStopWordFilter(p)
-	return func(c *pipeline.Chunk) error {
-		s := pipeline.Scratch[stopWordScratch](c)
-		for i, in := range colbuf.All(c.In) {
-			for row := range c.Len {
-				filter.appendKept(s, colbuf.Of(c.Out[i]), in, row)
-			}
-		}
-		return nil
-	}, nil
+	return text.RemoveStopWords(StopWords.Get(p), CaseSensitive.Get(p), Locale.Get(p)), nil
 }

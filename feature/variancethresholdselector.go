@@ -2,6 +2,7 @@ package feature
 
 import (
 	"github.com/stagecraft/stagecraft/feature/internal/slots"
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -27,11 +28,11 @@ type VarianceThresholdSelectorState struct {
 	NumFeatures int `json:"numFeatures,omitzero"`
 }
 
-func learnVarianceThreshold(b *pipeline.Binder) (func() *vectorFit[*stats.Summary[stats.Moments], VarianceThresholdSelectorState], error) {
+func learnVarianceThreshold(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Moments], VarianceThresholdSelectorState], error) {
 	b.Input(FeaturesCol.Get(b.Params()), types.VectorType)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType})
 	threshold := VarianceThreshold.Get(b.Params())
-	return fitVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (VarianceThresholdSelectorState, error) {
+	return vector.NewFit(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (VarianceThresholdSelectorState, error) {
 		state := VarianceThresholdSelectorState{NumFeatures: seen.Size()}
 		for i, slot := range seen.Slots() {
 			if slot.Variance() > threshold {

@@ -104,7 +104,8 @@ func TestVectorAssemblerGivesAChunkWhatItGivesEachRow(t *testing.T) {
 			kind, size := random.IntN(kinds), random.IntN(9)
 			numbers, flags, vectors := make([]*float64, rows), make([]bool, rows), make([]types.Vector, rows)
 			for row := range rows {
-				if flags[row] = number() != 0; random.IntN(100) >= gaps {
+				flags[row] = number() != 0
+				if random.IntN(100) >= gaps {
 					numbers[row] = new(number())
 				}
 				v, isDense := types.Vector{Size: size}, kind == 2 || kind == 4 && random.IntN(2) == 0

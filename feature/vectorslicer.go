@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stagecraft/stagecraft/feature/internal/slots"
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -24,7 +25,9 @@ var (
 
 func bindVectorSlicer(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
-	input, picked, wanted := params.InputCol.Get(p), Indices.Get(p), Names.Get(p)
+	input := params.InputCol.Get(p)
+	picked := Indices.Get(p)
+	wanted := Names.Get(p)
 	if len(picked)+len(wanted) == 0 {
 		return nil, fmt.Errorf("%w: no slot is selected; set indices or names", params.ErrInvalid)
 	}
@@ -50,10 +53,10 @@ func bindVectorSlicer(b *pipeline.Binder) (pipeline.Kernel, error) {
 // slotsNamed returns the slots that have the wanted names in [types.Field.SlotNames].
 func slotsNamed(field types.Field, wanted []string) ([]int, error) {
 	switch {
-	case !hasVectorSize(field):
-		return nil, errNoVectorSize(field.Name, "selecting by name")
-	case field.Size > maxDenseSize:
-		return nil, fmt.Errorf("column %q has %d slots, and names are sought in at most %d; use indices", field.Name, field.Size, maxDenseSize)
+	case !vector.HasSize(field):
+		return nil, vector.ErrNoSize(field.Name, "selecting by name")
+	case field.Size > vector.MaxDenseSize:
+		return nil, fmt.Errorf("column %q has %d slots, and names are sought in at most %d; use indices", field.Name, field.Size, vector.MaxDenseSize)
 	}
 	positions := make(map[string]int, len(wanted))
 	for _, name := range wanted {
@@ -67,7 +70,8 @@ func slotsNamed(field types.Field, wanted []string) ([]int, error) {
 	}
 	found := make([]int, len(wanted))
 	for i, name := range wanted {
-		if found[i] = positions[name]; found[i] < 0 {
+		found[i] = positions[name]
+		if found[i] < 0 {
 			return nil, fmt.Errorf("column %q has no slot named %q; %s", field.Name, name, names.Suggest(name, all))
 		}
 	}

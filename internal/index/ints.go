@@ -1,7 +1,7 @@
 package index
 
-// An Ints gives each distinct key the next number from 0. The zero value is empty. Its methods,
-// but for Add, are safe for concurrent use.
+// An Ints gives each distinct key the next number from 0. The zero value is empty. All its methods
+// except Add are safe for concurrent use.
 type Ints struct {
 	near  []int32 // by key: its number plus one
 	far   map[int]int32

@@ -10,7 +10,7 @@ import (
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 )
 
-// An Texts gives each distinct key the next number from 0, and keeps a copy of it. The zero value
+// A Texts gives each distinct key the next number from 0, and keeps a copy of it. The zero value
 // is empty. Its methods, but for Add and AddAll, are safe for concurrent use.
 type Texts struct {
 	slots  []slot // open addressing; at most half are used
@@ -95,11 +95,12 @@ func (x *Texts) reserve(keys int) {
 	if needed <= len(x.slots) {
 		return
 	}
-	needed = max(needed, min(8*len(x.slots), sparseSlots)) // and grows in few steps
+	needed = max(needed, min(8*len(x.slots), sparseSlots)) // a small index also grows eightfold at a time
 	old, size := x.slots, 1<<bits.Len(uint(needed-1))
 	x.slots = make([]slot, size)
 	used := 0
-	for _, s := range old { // without a branch, which would be a guess at each
+	// This moves the used slots to the front without a branch, which would be mispredicted.
+	for _, s := range old {
 		old[used] = s
 		used += int((uint64(s.number) + math.MaxUint32) >> 32)
 	}
@@ -122,6 +123,7 @@ func masked(key *[shortKey]byte, size uint) (low, high uint64) {
 	return binary.LittleEndian.Uint64(key[:]) & masks[size][0], binary.LittleEndian.Uint64(key[8:]) & masks[size][1]
 }
 
+// identify returns the two words that stand for a key: its bytes if it is short, or else its hash.
 func identify(key []byte) (low, high uint64) {
 	if len(key) > shortKey {
 		return maphash.Bytes(seedLong, key), 0

@@ -42,7 +42,7 @@ func (x *Texts) AddAll(numbers []int32, text []byte, bounds []int) {
 	x.settle(numbers, text, bounds, x.Add)
 }
 
-// settle guesses each number, and asks for those that it could not.
+// settle sets the number of each key. It finds most by guess, and calls ask for the rest.
 func (x *Texts) settle(numbers []int32, text []byte, bounds []int, ask func(key []byte) int) {
 	const cachedSlots = 1 << 17
 	var missed [batch]uint8
@@ -59,7 +59,7 @@ func (x *Texts) settle(numbers []int32, text []byte, bounds []int, ask func(key 
 }
 
 // guess finds the short keys that lie in the first slot tried. It lists the others in missed, and
-// returns how many they are. It makes no call, so its values stay in registers.
+// returns how many they are. The loop calls no function, so its values stay in registers.
 func guess(numbers []int32, missed *[batch]uint8, slots []slot, text []byte, bounds []int) (misses int) {
 	if len(slots) == 0 {
 		slots = noSlots
@@ -70,19 +70,22 @@ func guess(numbers []int32, missed *[batch]uint8, slots []slot, text []byte, bou
 		if size <= shortKey && start >= 0 && start < len(text)-shortKey {
 			low, high := masked(colbuf.Window(text, start), size)
 			if s := &slots[hash(low, high)&mask]; s.low == low && s.high == high && s.size == uint32(size) && s.number != 0 {
-				numbers[i], start = int32(s.number)-1, end
+				numbers[i] = int32(s.number) - 1
+				start = end
 				continue
 			}
 		}
-		missed[misses%batch], misses, start = uint8(i), misses+1, end
+		missed[misses%batch] = uint8(i)
+		misses = misses + 1
+		start = end
 	}
 	return misses
 }
 
 var noSlots = make([]slot, 1)
 
-// prefetch brings the slots of a batch into cache. These loads overlap, as those of one Find after
-// another cannot.
+// prefetch brings the slots of a batch into cache. The processor overlaps these loads, whereas one
+// Find after another would wait for each in turn.
 func (x *Texts) prefetch(text []byte, bounds []int) {
 	var places [batch]uint64
 	some, sum := places[:len(bounds)-1], uint32(0)

@@ -108,7 +108,7 @@ func cacheFriendly(n int) int { return n | 8 }
 
 var transposed = sync.Pool{New: func() any { return new([]float64) }}
 
-// addDense is addSparse by way of dense, centred columns, which loses fewer digits.
+// addDense does what addSparse does, but centres the values first, which loses fewer digits.
 // Transpose writes slot i of the vectors to table, from i*stride on.
 func (c *Covariance) addDense(n int, mean []float64, transpose func(table []float64, stride int)) {
 	buffer := transposed.Get().(*[]float64)
@@ -137,7 +137,7 @@ func (c *Covariance) addDense(n int, mean []float64, transpose func(table []floa
 	}
 }
 
-// transposeColumn passes over null rows.
+// transposeColumn writes slot i of the vectors to table, from i*stride on. It leaves out null rows.
 func transposeColumn(table []float64, stride int, vectors *colbuf.Column) {
 	clear(table)
 	at := 0
@@ -161,7 +161,8 @@ func (c *Covariance) addSquare(weight float64, x []float64) {
 	}
 }
 
-// moveMean joins the first rows with the rest, whose scatter is added already. It overwrites their mean.
+// moveMean updates the mean and the scatter for new rows. First is the number of earlier rows. The new
+// rows have the given mean, which is overwritten, and their scatter about it is already added.
 func (c *Covariance) moveMean(first int64, mean []float64) {
 	share := float64(c.rows-first) / float64(c.rows)
 	for i := range mean {
@@ -171,7 +172,7 @@ func (c *Covariance) moveMean(first int64, mean []float64) {
 	c.addSquare(float64(first)*share, mean)
 }
 
-// Merge takes in the rows and the memory of other.
+// Merge takes in the rows of other. It reuses other's memory, so other must not be used again.
 func (c *Covariance) Merge(other *Covariance) error {
 	before := c.rows
 	if before == 0 {

@@ -38,7 +38,7 @@ func NewExtremes() *Summary[Extremes] {
 	}}
 }
 
-// Sound reports whether some values have these extremes.
+// Sound reports whether the extremes are in order, or are those of a slot without values.
 func (e *Extremes) Sound() bool {
 	return e.Min <= e.Max || e.Min == math.MaxFloat64 && e.Max == -math.MaxFloat64
 }

@@ -64,7 +64,8 @@ func addDenseMoments(slots []Moments, rows []float64) {
 	}
 }
 
-// sumDistances keeps two of each sum, so that an addition need not wait for the one before it.
+// sumDistances sums the distances of every step-th value from the first, and their squares. It keeps
+// two of each sum, so that an addition need not wait for the one before it.
 func sumDistances(values []float64, step int) (sum, squares float64) {
 	var oddSum, oddSquares float64
 	origin, i := values[0], 0

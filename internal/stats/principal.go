@@ -40,7 +40,8 @@ func (c *Covariance) Principal(k int) (components [][]float64, shares []float64,
 		for i := range component {
 			component[i] = matrix[i*stride+j]
 		}
-		components, shares = append(components, pointUp(component)), append(shares, max(0, values[j])/total)
+		components = append(components, pointUp(component))
+		shares = append(shares, max(0, values[j])/total)
 	}
 	return components, shares, nil
 }

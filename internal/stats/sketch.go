@@ -28,7 +28,7 @@ func (s *Sketch) Add(value float64) { s.AddEvery([]float64{value}, 1) }
 // AddEvery takes in the first of values and every step-th after it.
 func (s *Sketch) AddEvery(values []float64, step int) {
 	if n := (len(values) + step - 1) / step; n >= ExactBelow/16 && len(s.pending)+n > cap(s.pending) {
-		s.pending = slices.Grow(s.pending, ExactBelow+n-len(s.pending)) // a full buffer is on its way
+		s.pending = slices.Grow(s.pending, ExactBelow+n-len(s.pending)) // so many values at once will soon fill the buffer
 	}
 	pending := s.pending
 	for i := 0; i < len(values); i += step {
@@ -36,7 +36,8 @@ func (s *Sketch) AddEvery(values []float64, step int) {
 			pending = append(pending, SortKey(value))
 		}
 	}
-	if s.pending = pending; len(pending) >= ExactBelow {
+	s.pending = pending
+	if len(pending) >= ExactBelow {
 		s.flush()
 	}
 }
@@ -48,12 +49,14 @@ func (s *Sketch) AddZeros(n int64) {
 	}
 }
 
-// Merge takes in the values and the memory of other, which has the same relative error.
+// Merge takes in the values of other, which has the same relative error. It reuses other's memory,
+// so other must not be used again.
 func (s *Sketch) Merge(other *Sketch) {
 	for _, r := range other.runs {
 		s.push(r)
 	}
-	if s.pending = append(s.pending, other.pending...); len(s.pending) >= ExactBelow {
+	s.pending = append(s.pending, other.pending...)
+	if len(s.pending) >= ExactBelow {
 		s.flush()
 	}
 }
@@ -89,7 +92,7 @@ func (s *Sketch) flush() {
 	}
 }
 
-// push merges only runs of like lengths, so that an exact sketch takes n log n steps.
+// push adds a run. It merges only runs of similar lengths, so that an exact sketch takes n log n steps.
 func (s *Sketch) push(r run) {
 	s.runs = append(s.runs, r)
 	for n := len(s.runs); n > 1 && 2*len(s.runs[n-1]) >= len(s.runs[n-2]); n-- {
@@ -107,7 +110,8 @@ func (s *Sketch) mergeLastRuns() {
 // settle puts everything in one run, and returns it.
 func (s *Sketch) settle() run {
 	s.flush()
-	for s.pending = nil; len(s.runs) > 1; {
+	s.pending = nil
+	for len(s.runs) > 1 {
 		s.mergeLastRuns()
 	}
 	if len(s.runs) == 0 {
@@ -119,7 +123,7 @@ func (s *Sketch) settle() run {
 // A Query asks for quantiles. Reusing one for sketches of the same error and count saves work.
 type Query struct {
 	probabilities []float64
-	count         int64 // that ranks are for
+	count         int64 // the number of values that ranks were computed for
 	ranks         []int64
 }
 
@@ -180,13 +184,18 @@ func (s *Sketch) Decode(r *wire.Reader) {
 	var previous entry
 	var widest int64
 	for i := range all {
-		value, gap, step := r.Float(), r.Count(wire.MaxCount), r.Count(wire.MaxCount-previous.through)
+		value := r.Float()
+		gap := r.Count(wire.MaxCount)
+		step := r.Count(wire.MaxCount - previous.through)
 		all[i] = entry{SortKey(value), previous.through + gap, previous.through + step}
 		r.Require(!math.IsNaN(value) && all[i].key > previous.key && all[i].below >= previous.below && step > 0)
 		previous, widest = all[i], max(widest, gap)
 	}
 	r.Require(float64(widest) <= 2*s.relativeError*float64(previous.through))
-	if len(all) > 0 && r.Require(all[0].below == 0 && previous.below < previous.through) {
+	if len(all) == 0 {
+		return
+	}
+	if r.Require(all[0].below == 0 && previous.below < previous.through) {
 		s.runs = []run{all}
 	}
 }

@@ -30,7 +30,8 @@ func sample(keys []uint64, gap int64) run {
 			start = min(end+step, len(keys)-1)
 		}
 		key := keys[start]
-		for end = start + 1; end < len(keys) && keys[end] == key; {
+		end = start + 1
+		for end < len(keys) && keys[end] == key {
 			end++
 		}
 		for start > 0 && keys[start-1] == key {
@@ -47,7 +48,8 @@ func merge(a, b run) run {
 	var i, j, n int
 	var throughA, throughB int64
 	for ; i < len(a) && j < len(b); n++ {
-		// Masks stand in for branches, which would be mispredicted half of the time.
+		// This takes the entry with the lower key, or both if they are equal. It selects by masks,
+		// because a branch would be mispredicted half of the time.
 		x, y := &a[i], &b[j]
 		_, skipA := bits.Sub64(y.key, x.key, 0)
 		_, skipB := bits.Sub64(x.key, y.key, 0)
@@ -56,7 +58,9 @@ func merge(a, b run) run {
 		merged[n] = entry{min(x.key, y.key), x.below + y.below, throughA + throughB}
 		i, j = i-int(takeA), j-int(takeB)
 	}
-	merged, a, b = merged[:n], a[i:], b[j:]
+	merged = merged[:n]
+	a = a[i:]
+	b = b[j:]
 	if len(a) == 0 {
 		a, throughB = b, throughA
 	}

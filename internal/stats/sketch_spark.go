@@ -22,7 +22,8 @@ func sparkRanks(n int64, relativeError float64) func(p float64) int64 {
 		for rank-span > 1 && float64(span+1+doubt(rank)) < 2*relativeError*float64(n) {
 			span++
 		}
-		kept, widest = append(kept, rank), max(widest, span+doubt(rank))
+		kept = append(kept, rank)
+		widest = max(widest, span+doubt(rank))
 		rank -= span
 	}
 	slices.Reverse(kept)

@@ -109,7 +109,8 @@ func TestSortKeys(t *testing.T) {
 			keys = append(keys, SortKey(value))
 		}
 		want := slices.Sorted(slices.Values(keys))
-		if sortKeys(keys); !slices.Equal(keys, want) {
+		sortKeys(keys)
+		if !slices.Equal(keys, want) {
 			t.Errorf("%s: the keys are not sorted", shape)
 		}
 	}

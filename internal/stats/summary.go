@@ -66,9 +66,10 @@ type Summary[T any] struct {
 	work    int
 }
 
-// expect prepares for n visits to slots.
+// expect counts n more visits to slots, and moves from the map to a slice once that pays.
 func (s *Summary[T]) expect(n int) {
-	if s.work += n; s.all != nil || s.work < s.size/16 {
+	s.work += n
+	if s.all != nil || s.work < s.size/16 {
 		return
 	}
 	s.all = slices.Repeat([]T{s.empty}, s.size)
@@ -133,7 +134,7 @@ func (s *Summary[T]) Add(c *colbuf.Column) error {
 	return nil
 }
 
-// Merge takes in the rows and the memory of other.
+// Merge takes in the rows of other. It reuses other's memory, so other must not be used again.
 func (s *Summary[T]) Merge(other *Summary[T]) error {
 	if other.rows == 0 {
 		return nil
@@ -178,7 +179,8 @@ func (s *Summary[T]) MarshalBinary() ([]byte, error) {
 		used = append(used, i)
 	}
 	slices.Sort(used)
-	data, next := wire.AppendCount(s.shape.encode(), len(used)), 0
+	data := wire.AppendCount(s.shape.encode(), len(used))
+	next := 0
 	for _, i := range used {
 		data, next = s.statistic.encode(s.slot(i), wire.AppendCount(data, i-next)), i+1
 	}

@@ -33,7 +33,8 @@ type Reader struct {
 // Decode returns [ErrDamaged] unless read takes exactly the whole of data.
 func Decode(data []byte, read func(*Reader)) error {
 	r := &Reader{rest: data}
-	if read(r); r.failed || len(r.rest) > 0 {
+	read(r)
+	if r.failed || len(r.rest) > 0 {
 		return ErrDamaged
 	}
 	return nil

@@ -12,7 +12,8 @@ import (
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 )
 
-// slowFactor is where a chirp overtakes the plain FFT, which takes n*p steps for a prime factor p of n.
+// slowFactor is the least prime factor of a length for which a chirp is faster than the plain FFT.
+// That takes n*p steps if the length n has the prime factor p.
 const slowFactor = 200
 
 // A Plan keeps the tables for the length that it last saw. The zero value is ready. It is not safe
@@ -32,7 +33,8 @@ func (p *Plan) Transform(x []float64, inverse bool) {
 		return
 	}
 	if len(x) != p.n {
-		if p.n, p.chirp = len(x), nil; hasSlowFactor(p.n) {
+		p.n, p.chirp = len(x), nil
+		if hasSlowFactor(p.n) {
 			p.chirp = newChirp(p.n)
 		} else {
 			p.wave.Reset(p.n)
@@ -61,7 +63,8 @@ func (p *Plan) Transform(x []float64, inverse bool) {
 func (p *Plan) TransformAll(dst, x []float64, n int, inverse bool) {
 	switch {
 	case n > shortLength:
-		for copy(dst, x); len(dst) > 0; dst = dst[n:] {
+		copy(dst, x)
+		for ; len(dst) > 0; dst = dst[n:] {
 			p.Transform(dst[:n], inverse)
 		}
 	case n == 0:
@@ -72,7 +75,7 @@ func (p *Plan) TransformAll(dst, x []float64, n int, inverse bool) {
 	}
 }
 
-// shortLength is the most that a product with the transform's matrix does faster than an FFT.
+// shortLength is the greatest length at which multiplying by the transform's matrix beats an FFT.
 const shortLength = 16
 
 type matrix struct{ forward, inverse *vecmath.Affine }
@@ -86,7 +89,8 @@ var matrices = sync.OnceValue(func() []matrix {
 			scale := math.Sqrt(float64(min(k+1, 2)) / float64(n))
 			for j := range n {
 				weight := scale * math.Cos(math.Pi*float64(k*(2*j+1)%(4*n))/float64(2*n))
-				forward[k], inverse[j] = append(forward[k], weight), append(inverse[j], weight)
+				forward[k] = append(forward[k], weight)
+				inverse[j] = append(inverse[j], weight)
 			}
 		}
 		all[n].forward, _ = vecmath.NewAffine(forward, make([]float64, n)) // they are square
@@ -130,7 +134,7 @@ func newChirp(n int) *chirp {
 	return c
 }
 
-// transform leaves out the factor sqrt(2/n).
+// transform replaces x with its transform, but leaves the factor sqrt(2/n) to the caller.
 func (c *chirp) transform(x []float64, inverse bool) {
 	before, after := c.samples, c.cosine
 	if inverse {

@@ -24,23 +24,25 @@ func letters(word, a uint64) uint64 {
 	return (word + (0x80-a)*eachByte) &^ (word + (0x80-a-26)*eachByte) & highBits
 }
 
-// IsShortASCII reports that text is ASCII. It may say no for any text, and does for long text.
-// It reads on into text's capacity.
+// IsShortASCII is a fast test that text is ASCII. It reads 16 bytes of text's capacity, so it is
+// false for longer text and for less capacity.
 func IsShortASCII(text []byte) bool {
 	if len(text) > 16 || cap(text) < 16 {
 		return false
 	}
-	words, mask := (*[16]byte)(text[:16]), &prefixMasks[len(text)]
+	words := (*[16]byte)(text[:16])
+	mask := &prefixMasks[len(text)]
 	return (binary.LittleEndian.Uint64(words[:])&mask[0]|binary.LittleEndian.Uint64(words[8:])&mask[1])&highBits == 0
 }
 
-// IsPlain reports that text is ASCII without capitals, which no locale lower-cases. It may say no
-// for any text, and does for long text. It reads on into text's capacity.
+// IsPlain is a fast test that text is ASCII without capitals, which no locale changes in
+// lower-casing. Like [IsShortASCII], it is false for text that it cannot read as 16 bytes.
 func IsPlain(text []byte) bool {
 	if len(text) > 16 || cap(text) < 16 {
 		return false
 	}
-	words, mask := (*[16]byte)(text[:16]), &prefixMasks[len(text)]
+	words := (*[16]byte)(text[:16])
+	mask := &prefixMasks[len(text)]
 	low, high := binary.LittleEndian.Uint64(words[:])&mask[0], binary.LittleEndian.Uint64(words[8:])&mask[1]
 	return (low|high)&highBits|capitals(low)|capitals(high) == 0
 }
@@ -74,7 +76,8 @@ func AppendUpper(dst, text []byte) []byte {
 // Those bytes are ASCII, and are all of text if it is. It takes eight bytes at a time.
 func appendSwapped(dst, text []byte, a uint64) (_ []byte, n int) {
 	dst = slices.Grow(dst, len(text))
-	room, order := dst[len(dst):][:len(text)], binary.LittleEndian
+	room := dst[len(dst):][:len(text)]
+	order := binary.LittleEndian
 	switch last := len(text) - 4; {
 	case len(text) >= 8:
 		for n < len(text) {
@@ -112,9 +115,11 @@ func appendLowerFrom(dst, text []byte, i int, tailor tailoring) []byte {
 		} else if r >= utf8.RuneSelf {
 			r, width = utf8.DecodeRune(text[i:])
 		}
-		if size = width; tailor != nil {
+		size = width
+		if tailor != nil {
 			var done bool
-			if dst, done = tailor(dst, text, r, i, i+size); done {
+			dst, done = tailor(dst, text, r, i, i+size)
+			if done {
 				continue
 			}
 		}

@@ -27,7 +27,9 @@ func hasCased(text []byte, d direction) bool {
 			if r >= 0x2B0 && unicode.In(r, is.otherCased...) || unicode.In(r, is.cased...) {
 				return true
 			}
-			inNumber, joined, marked = isDigit, false, false
+			inNumber = isDigit
+			joined = false
+			marked = false
 		case r != softHyphen && unicode.Is(is.format, r):
 		case unicode.In(r, is.nonSpacing...) && (!joined || d == backwards):
 			marked = true

@@ -68,7 +68,9 @@ func (c chain) appendMatches(spans []Span, text []byte, last, matches int) []Spa
 		}
 		grown := slices.Grow(spans, last+1)[:len(spans)+last+1]
 		if groups := grown[len(spans):]; c.match(groups, text, start) {
-			spans, start, matches = grown, groups[0].End-1, matches-1
+			spans = grown
+			start = groups[0].End - 1
+			matches = matches - 1
 		}
 	}
 	return spans

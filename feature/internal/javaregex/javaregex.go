@@ -41,7 +41,8 @@ type Pattern struct {
 // them. The engine's own agrees on ASCII, and is faster.
 var exactBoundaries = sync.OnceValue(func() *strings.Replacer {
 	base, mark := fromClasses("L", "Nd").String(), fromClasses("Mn").String()
-	behind, ahead := "_|"+base+mark+"*", "_|"+base+"|"+mark+"(?<="+base+mark+"+)"
+	behind := "_|" + base + mark + "*"
+	ahead := "_|" + base + "|" + mark + "(?<=" + base + mark + "+)"
 	return strings.NewReplacer(`\b`, spellBoundary(behind, ahead, false), `\B`, spellBoundary(behind, ahead, true))
 })
 
@@ -108,7 +109,8 @@ var ErrTooHard = errors.New("the pattern backtracks too much on this text")
 // Find returns where groups 0 to last are in each of the first matches in text, or in all if
 // matches is negative. A group that takes no part in a match is empty.
 func (p *Pattern) Find(s *Scratch, text []byte, last, matches int) ([]Span, error) {
-	if s.spans = s.spans[:0]; p.class != nil {
+	s.spans = s.spans[:0]
+	if p.class != nil {
 		s.spans = p.appendRuns(s.spans, text, matches)
 		return s.spans, nil
 	}
@@ -117,7 +119,8 @@ func (p *Pattern) Find(s *Scratch, text []byte, last, matches int) ([]Span, erro
 		return s.spans, nil
 	}
 	re := p.asciiText
-	if s.decode(text); len(s.starts) > 0 {
+	s.decode(text)
+	if len(s.starts) > 0 {
 		re = p.anyText
 	}
 	err := re.FindRunesMatches(s.runes, 0, func(match regexp2.MatchView) bool {
@@ -139,16 +142,20 @@ func (p *Pattern) Find(s *Scratch, text []byte, last, matches int) ([]Span, erro
 }
 
 func (s *Scratch) decode(text []byte) {
-	runes, starts := slices.Grow(s.runes[:0], len(text))[:len(text)], s.starts[:0]
+	runes := slices.Grow(s.runes[:0], len(text))[:len(text)]
+	starts := s.starts[:0]
 	var all byte
 	for i, b := range text {
-		runes[i], all = rune(b), all|b
+		runes[i] = rune(b)
+		all = all | b
 	}
 	if all >= utf8.RuneSelf {
 		runes = runes[:0]
 		for start := 0; start < len(text); {
 			r, size := utf8.DecodeRune(text[start:])
-			runes, starts, start = append(runes, r), append(starts, start), start+size
+			runes = append(runes, r)
+			starts = append(starts, start)
+			start = start + size
 		}
 		starts = append(starts, len(text))
 	}
@@ -162,7 +169,8 @@ func (p *Pattern) appendRuns(spans []Span, text []byte, matches int) []Span {
 			break
 		}
 		_, size := utf8.DecodeRune(text[start:])
-		if end = start + size; p.run {
+		end = start + size
+		if p.run {
 			end = p.skip(text, end, true)
 		}
 		spans = append(spans, Span{start, end})
@@ -196,7 +204,8 @@ func (p *Pattern) Split(s *Scratch, text []byte) ([]Span, error) {
 	parts, start := matches[:0], 0
 	for _, match := range matches {
 		if match.End > 0 {
-			parts, start = append(parts, Span{start, match.Start}), match.End
+			parts = append(parts, Span{start, match.Start})
+			start = match.End
 		}
 	}
 	parts = append(parts, Span{start, len(text)})

@@ -37,14 +37,16 @@ type term struct {
 }
 
 func (p *parser) descend() (ascend func()) {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail("it nests more than %d deep", maxDepth)
 	}
 	return func() { p.depth-- }
 }
 
 func (p *parser) spend(s set) set {
-	if p.budget -= 1 + len(s); p.budget < 0 {
+	p.budget -= 1 + len(s)
+	if p.budget < 0 {
 		p.fail("it is too large; split it, or use fewer Unicode classes")
 	}
 	return s
@@ -58,7 +60,8 @@ func (p *parser) alternatives() term {
 	var texts []string
 	for nullable := false; ; {
 		t := p.sequence()
-		texts, nullable = append(texts, t.text), nullable || t.nullable
+		texts = append(texts, t.text)
+		nullable = nullable || t.nullable
 		switch {
 		case p.accept("|"):
 			p.spend(nil)
@@ -129,7 +132,8 @@ func (p *parser) quantified(t term, firstGroup int) term {
 	}
 	if p.accept("+") {
 		p.refuseBehind("a possessive quantifier")
-		if repeated.text = atomic(repeated.text); t.class == nil || t.run {
+		repeated.text = atomic(repeated.text)
+		if t.class == nil || t.run {
 			repeated.text = atomic(atomic(t.text) + counts) // Java does not go back into a round either
 		}
 	}
@@ -153,13 +157,15 @@ func (p *parser) bounds() (low, high int) {
 		return int(n)
 	}
 	first, second, isRange := strings.Cut(text, ",")
-	switch low = count(first); {
+	low = count(first)
+	switch {
 	case !isRange:
 		return low, low
 	case second == "":
 		return low, math.MaxInt
 	}
-	if high = count(second); high < low {
+	high = count(second)
+	if high < low {
 		p.fail("the counts of {%d,%d} are out of order", low, high)
 	}
 	return low, high
@@ -210,9 +216,13 @@ func (p *parser) atom() term {
 }
 
 func (p *parser) anchor() string {
-	lineStart, lineEnd, lastBreak := `(?<=[\n\x85\u2028\u2029])|(?<=\r)(?!\n)`, `(?<!\r)\n|[\r\x85\u2028\u2029]`, `|\r\n`
+	lineStart := `(?<=[\n\x85\u2028\u2029])|(?<=\r)(?!\n)`
+	lineEnd := `(?<!\r)\n|[\r\x85\u2028\u2029]`
+	lastBreak := `|\r\n`
 	if p.flags&unixLines != 0 {
-		lineStart, lineEnd, lastBreak = `(?<=\n)`, `\n`, ""
+		lineStart = `(?<=\n)`
+		lineEnd = `\n`
+		lastBreak = ""
 	}
 	switch byLine := p.flags&multiline != 0; {
 	case byLine && p.accept("^"):
@@ -272,7 +282,10 @@ func (p *parser) reference(group int) term {
 // group reads what follows a "(".
 func (p *parser) group() term {
 	defer p.descend()()
-	outer, opening, number, looks := p.flags, "(?:", 0, false
+	outer := p.flags
+	opening := "(?:"
+	number := 0
+	looks := false
 	kind, firstInner := p.groupKind(), len(p.referable)
 	switch kind {
 	case "?<=", "?<!":
@@ -284,14 +297,16 @@ func (p *parser) group() term {
 	case "?>":
 		p.refuseBehind("an atomic group")
 	case "?":
-		if p.readFlags(); p.accept(")") {
+		p.readFlags()
+		if p.accept(")") {
 			return term{}
 		}
 		if !p.accept(":") {
 			p.fail("(? needs one of : = ! > <= <! <name>, or flags of %s", flagLetters)
 		}
 	default:
-		if opening, number = "(", len(p.referable); kind == "?<" {
+		opening, number = "(", len(p.referable)
+		if kind == "?<" {
 			p.nameGroup(p.until(">"), number)
 		}
 		p.referable = append(p.referable, false)
@@ -300,7 +315,8 @@ func (p *parser) group() term {
 	if !p.accept(")") {
 		p.fail("a ) is missing")
 	}
-	if p.flags = outer; number > 0 {
+	p.flags = outer
+	if number > 0 {
 		p.referable[number] = true
 	}
 	if looks && kind != "?=" {
@@ -349,7 +365,8 @@ func (p *parser) readFlags() {
 		if flag == unicodeClasses {
 			flag |= unicodeCase
 		}
-		if p.flags |= flag; clearing {
+		p.flags |= flag
+		if clearing {
 			p.flags &^= flag
 		}
 	}

@@ -26,10 +26,13 @@ func (p *Pattern) Replacer(replacement string) (*Replacer, error) {
 		switch next {
 		case '$':
 			group := p.readGroup(&s)
-			r.parts, r.last, text = append(r.parts, replacementPart{text, group}), max(r.last, group), nil
+			r.parts = append(r.parts, replacementPart{text, group})
+			r.last = max(r.last, group)
+			text = nil
 			continue
 		case '\\':
-			if next = s.take(); next == end {
+			next = s.take()
+			if next == end {
 				s.fail(`it ends in a \`)
 			}
 		}
@@ -67,9 +70,11 @@ func (r *Replacer) Append(dst []byte, s *Scratch, text []byte) ([]byte, error) {
 	groups, err := r.pattern.Find(s, text, r.last, -1)
 	done := 0
 	for ; len(groups) > 0; groups = groups[r.last+1:] {
-		dst, done = append(dst, text[done:groups[0].Start]...), groups[0].End
+		dst = append(dst, text[done:groups[0].Start]...)
+		done = groups[0].End
 		for _, part := range r.parts {
-			if dst = append(dst, part.text...); part.group >= 0 {
+			dst = append(dst, part.text...)
+			if part.group >= 0 {
 				dst = append(dst, text[groups[part.group].Start:groups[part.group].End]...)
 			}
 		}

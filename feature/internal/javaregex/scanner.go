@@ -32,7 +32,8 @@ type scanner struct {
 }
 
 func (s *scanner) fail(format string, args ...any) {
-	if s.rest = ""; s.err == nil {
+	s.rest = ""
+	if s.err == nil {
 		s.err = fmt.Errorf(format, args...)
 	}
 }
@@ -40,7 +41,8 @@ func (s *scanner) fail(format string, args ...any) {
 // take consumes the next character, even if it is a space or starts a comment.
 func (s *scanner) take() rune {
 	r, size := utf8.DecodeRuneInString(s.rest)
-	if s.rest = s.rest[size:]; size == 0 {
+	s.rest = s.rest[size:]
+	if size == 0 {
 		return end
 	}
 	return r
@@ -49,7 +51,8 @@ func (s *scanner) take() rune {
 // peek returns the next character that counts.
 func (s *scanner) peek() rune {
 	for s.flags&comments != 0 {
-		if s.rest = strings.TrimLeft(s.rest, " \t\n\v\f\r"); !strings.HasPrefix(s.rest, "#") {
+		s.rest = strings.TrimLeft(s.rest, " \t\n\v\f\r")
+		if !strings.HasPrefix(s.rest, "#") {
 			break
 		}
 		lineEnds := s.lineEnds()
@@ -69,7 +72,8 @@ func (s *scanner) accept(token string) (found bool) {
 // until consumes the text up to a closing character, and that too.
 func (s *scanner) until(closing string) string {
 	text, rest, found := strings.Cut(s.rest, closing)
-	if s.rest = rest; !found {
+	s.rest = rest
+	if !found {
 		s.fail("a %s is missing", closing)
 	}
 	return text
@@ -99,7 +103,8 @@ func unquote(pattern string) string {
 			}
 		default:
 			escaped := min(1, len(after))
-			plain, pattern = append(append(plain, '\\'), after[:escaped]...), after[escaped:]
+			plain = append(append(plain, '\\'), after[:escaped]...)
+			pattern = after[escaped:]
 		}
 	}
 }

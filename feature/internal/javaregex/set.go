@@ -123,7 +123,8 @@ func (s set) String() string {
 	}
 	text := []byte{'['}
 	for _, part := range s {
-		if text = fmt.Appendf(text, `\x{%X}`, part.low); part.high > part.low {
+		text = fmt.Appendf(text, `\x{%X}`, part.low)
+		if part.high > part.low {
 			text = fmt.Appendf(text, `-\x{%X}`, part.high)
 		}
 	}

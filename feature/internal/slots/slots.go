@@ -30,7 +30,8 @@ func Select(input, output string, picked []int, size int) (pipeline.BindFunc, er
 		s.reach = max(s.reach, slot+1)
 	}
 	var distinct bool
-	if s.positions, distinct = index.OfInts(picked); !distinct {
+	s.positions, distinct = index.OfInts(picked)
+	if !distinct {
 		first := 0
 		for s.positions.Find(picked[first]) == first {
 			first++
@@ -72,7 +73,9 @@ func (s *selection) check(size int) error {
 }
 
 func (s *selection) run(c *pipeline.Chunk) error {
-	in, out, found := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0]), pipeline.Scratch[[]uint64](c)
+	in := colbuf.Of(c.In[0])
+	out := colbuf.Of(c.Out[0])
+	found := pipeline.Scratch[[]uint64](c)
 	if values, size, ok := in.Dense(); ok {
 		if err := s.check(size); err != nil {
 			return err
@@ -104,14 +107,16 @@ func (s *selection) appendDense(out *colbuf.Column, values []float64, rows, size
 	picked := s.picked
 	results := out.GrowDense(rows, len(picked))
 	for row := range rows {
-		to, from := results[row*len(picked):][:len(picked)], values[row*size:][:size]
+		to := results[row*len(picked):][:len(picked)]
+		from := values[row*size:][:size]
 		for i, slot := range picked {
 			to[i] = from[slot]
 		}
 	}
 }
 
-// appendSparse sorts entries in found, each as its position above its place in v, and returns it.
+// appendSparse appends the picked entries of v. Found is memory for sorting them, and is returned for
+// reuse: each has its output slot in the high half, and its place in v in the low.
 func (s *selection) appendSparse(out *colbuf.Column, v types.Vector, found []uint64) []uint64 {
 	for k, slot := range v.Indices {
 		if int(slot) >= s.reach {

@@ -22,7 +22,8 @@ func run(t *testing.T, picked []int, size int, vectors ...*types.Vector) ([]*typ
 	if err != nil {
 		t.Fatal(err)
 	}
-	if df, err = pipeline.NewTransformer(bind).Transform(t.Context(), df); err != nil {
+	df, err = pipeline.NewTransformer(bind).Transform(t.Context(), df)
+	if err != nil {
 		return nil, err
 	}
 	return frame.Values[*types.Vector](df, "s")

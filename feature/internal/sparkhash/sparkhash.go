@@ -25,7 +25,8 @@ func finish(h uint32, size int) int32 {
 
 // blocks mixes the whole blocks of text, and returns the bytes that are left.
 func blocks(text []byte) (h uint32, tail []byte) {
-	for h = seed; len(text) >= 4; text = text[4:] {
+	h = seed
+	for ; len(text) >= 4; text = text[4:] {
 		h = mix(h, binary.LittleEndian.Uint32(text))
 	}
 	return h, text
@@ -36,9 +37,11 @@ func Texts(dst []int32, text []byte, bounds []int) {
 	start := bounds[0]
 	for i, end := range bounds[1:][:len(dst)] {
 		if n := end - start; n < 12 && start+12 <= cap(text) {
-			// Words vary in length, so a loop would end on a mispredicted branch. Mix all, and pick.
+			// Words vary in length, so the processor would mispredict the end of a loop. This mixes both
+			// blocks that a short word can have, and keeps the results that its length calls for.
 			padded := (*[12]byte)(text[start : start+12])
-			h, last := uint32(seed), binary.LittleEndian.Uint32(padded[:])
+			h := uint32(seed)
+			last := binary.LittleEndian.Uint32(padded[:])
 			if mixed, next := mix(h, last), binary.LittleEndian.Uint32(padded[4:]); n >= 4 {
 				h, last = mixed, next
 			}

@@ -66,7 +66,9 @@ func parseRanges(text string) *unicode.RangeTable {
 	table := new(unicode.RangeTable)
 	for field := range strings.FieldsSeq(text) {
 		parts := strings.Split(field, "-")
-		first, last, stride := parseHex(parts[0]), parseHex(parts[min(1, len(parts)-1)]), rune(1)
+		first := parseHex(parts[0])
+		last := parseHex(parts[min(1, len(parts)-1)])
+		stride := rune(1)
 		if len(parts) == 3 {
 			stride = parseHex(parts[2])
 		}

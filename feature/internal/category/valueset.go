@@ -1,4 +1,4 @@
-package feature
+package category
 
 import (
 	"math"
@@ -48,7 +48,8 @@ func (s *valueSet) add(value float64) {
 		return
 	}
 	if 4*len(s.keys) > len(s.table) {
-		s.table, first = make([]int32, max(16, 2*len(s.table))), 0
+		s.table = make([]int32, max(16, 2*len(s.table)))
+		first = 0
 	}
 	for number := first; number < len(s.keys); number++ {
 		*s.probe(s.keys[number]) = int32(number + 1)

@@ -1,4 +1,4 @@
-package feature
+package scalar
 
 import (
 	"math"
@@ -7,18 +7,20 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// A wide table's chunk holds so little of each column that the processor would wait for memory at
-// every one. A kernel that takes its columns in turn therefore reads ahead, several at once.
+// The number of columns that are read ahead together, and the most rows for which that pays.
 const aheadColumns, aheadRows = 8, 512
 
-// readAhead is for the kernel to call before it takes columns[k].
+// readAhead brings the next few columns into cache. A kernel that takes its columns in turn calls it
+// before it takes columns[k]. A wide table's chunk holds so little of each column that the processor
+// would otherwise wait for memory at every one.
 func readAhead(columns []*colbuf.Column, k int) {
 	if k%aheadColumns == 0 && len(columns)-k >= aheadColumns {
 		touch(columns[k:])
 	}
 }
 
-// touch reads a value in each cache line of the first columns. Its result keeps those reads alive.
+// touch reads a value in each cache line of the first columns. It returns their bits only so that
+// the compiler does not remove the reads.
 //
 //go:noinline
 func touch(columns []*colbuf.Column) (bits uint64) {

@@ -1,9 +1,8 @@
-package feature
+package category
 
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -17,13 +16,17 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// A labelCounter is the accumulator of a StringIndexer.
-type labelCounter struct {
-	inputs []string
-	kinds  []types.Kind // as bindLabels gave them
-	order  string
-	keep   bool
+// The orders in which labels can be numbered.
+const (
+	FrequencyDesc = "frequencyDesc"
+	FrequencyAsc  = "frequencyAsc"
+	AlphabetDesc  = "alphabetDesc"
+	AlphabetAsc   = "alphabetAsc"
+)
 
+// A LabelCounter counts how often each label occurs in each of its columns.
+type LabelCounter struct {
+	kinds   []types.Kind
 	rows    int64
 	columns []labelCounts
 }
@@ -42,12 +45,14 @@ func keyedByBits(kind types.Kind) bool {
 func (l *labelCounts) add(key []byte, count int64) {
 	number := l.keys.Find(key)
 	if number < 0 {
-		number, l.counts = l.keys.Add(key), append(l.counts, 0)
+		number = l.keys.Add(key)
+		l.counts = append(l.counts, 0)
 	}
 	l.counts[number] += count
 }
 
-// addAll counts many keys, in the form of package textindex: each once, or as often as counts says.
+// addAll counts many keys, where key i is text[bounds[i]:bounds[i+1]]. It counts key i counts[i]
+// times, or once if counts is nil.
 func (l *labelCounts) addAll(text []byte, bounds []int, counts []int64) {
 	var numbers [256]int32
 	for start, n := 0, len(bounds)-1; start < n; start += len(numbers) {
@@ -64,11 +69,14 @@ func (l *labelCounts) addAll(text []byte, bounds []int, counts []int64) {
 	}
 }
 
-func (a *labelCounter) Add(c *pipeline.Chunk) error {
+// Add takes in the rows of a chunk.
+func (a *LabelCounter) Add(c *pipeline.Chunk) error {
 	a.rows += int64(c.Len)
 	key := make([]byte, 0, 32)
 	for k, in := range colbuf.All(c.In) {
-		counts, kind, hasNulls := &a.columns[k], a.kinds[k], in.HasNulls()
+		counts := &a.columns[k]
+		kind := a.kinds[k]
+		hasNulls := in.HasNulls()
 		if kind == types.KindString && !hasNulls {
 			text, bounds := in.Texts()
 			counts.addAll(text, bounds, nil)
@@ -93,7 +101,8 @@ func (a *labelCounter) Add(c *pipeline.Chunk) error {
 	return nil
 }
 
-func (a *labelCounter) Merge(other *labelCounter) error {
+// Merge takes in what other has gathered from later rows.
+func (a *LabelCounter) Merge(other *LabelCounter) error {
 	a.rows += other.rows
 	for k, from := range other.columns {
 		text, bounds := from.keys.Keys()
@@ -102,16 +111,19 @@ func (a *labelCounter) Merge(other *labelCounter) error {
 	return nil
 }
 
-func (a *labelCounter) Finish() (StringIndexerState, error) {
-	state := StringIndexerState{Labels: make([][]string, len(a.columns))}
-	for k := range a.columns {
-		counts := &a.columns[k]
-		if len(counts.counts) == 0 && (a.rows == 0 || !a.keep) {
-			return state, fmt.Errorf("column %q: %w", a.inputs[k], ErrNoRows)
-		}
-		state.Labels[k] = rankLabels(counts.labels(a.kinds[k]), counts.counts, a.order)
-	}
-	return state, nil
+// NewLabelCounter returns an empty counter for columns of the given kinds. Integers must reach it as
+// int64, and floats as doubles.
+func NewLabelCounter(kinds []types.Kind) *LabelCounter {
+	return &LabelCounter{kinds: kinds, columns: make([]labelCounts, len(kinds))}
+}
+
+// Rows returns the number of rows, with or without a label.
+func (a *LabelCounter) Rows() int64 { return a.rows }
+
+// Labels returns the labels of column k in the given order.
+func (a *LabelCounter) Labels(k int, order string) []string {
+	counts := &a.columns[k]
+	return rankLabels(counts.labels(a.kinds[k]), counts.counts, order)
 }
 
 // labels returns the text of each key.
@@ -119,7 +131,8 @@ func (l *labelCounts) labels(kind types.Kind) []string {
 	labels := make([]string, len(l.counts))
 	var text []byte
 	for number := range labels {
-		if labels[number] = l.keys.Key(number); !keyedByBits(kind) {
+		labels[number] = l.keys.Key(number)
+		if !keyedByBits(kind) {
 			continue
 		}
 		switch bits := binary.LittleEndian.Uint64(colbuf.AsBytes(labels[number])); kind {
@@ -137,7 +150,8 @@ func (l *labelCounts) labels(kind types.Kind) []string {
 
 // rankLabels returns labels in the given order.
 func rankLabels(labels []string, counts []int64, order string) []string {
-	// The first bytes after those that all share settle most ties without a visit to the text.
+	// Each label is sorted with the first 8 bytes after the prefix that all labels share. Those
+	// settle most ties, which saves reading the labels themselves from memory.
 	shared := sharedPrefixLen(labels)
 	type ranked struct {
 		rank   int64
@@ -150,9 +164,9 @@ func rankLabels(labels []string, counts []int64, order string) []string {
 		copy(prefix[:], label[shared:])
 		ranking[number] = ranked{0, binary.BigEndian.Uint64(prefix[:]), number}
 		switch order {
-		case frequencyAsc:
+		case FrequencyAsc:
 			ranking[number].rank = counts[number]
-		case frequencyDesc:
+		case FrequencyDesc:
 			ranking[number].rank = -counts[number]
 		}
 	}
@@ -169,7 +183,7 @@ func rankLabels(labels []string, counts []int64, order string) []string {
 	for i, r := range ranking {
 		sorted[i] = labels[r.number]
 	}
-	if order == alphabetDesc {
+	if order == AlphabetDesc {
 		slices.Reverse(sorted)
 	}
 	return sorted
@@ -186,7 +200,8 @@ func sharedPrefixLen(labels []string) (n int) {
 	return n
 }
 
-func (a *labelCounter) MarshalBinary() ([]byte, error) {
+// MarshalBinary returns what was gathered, for another machine to merge.
+func (a *LabelCounter) MarshalBinary() ([]byte, error) {
 	data := wire.AppendCount(nil, a.rows)
 	for k := range a.columns {
 		counts := &a.columns[k]
@@ -198,7 +213,8 @@ func (a *labelCounter) MarshalBinary() ([]byte, error) {
 	return data, nil
 }
 
-func (a *labelCounter) UnmarshalBinary(data []byte) error {
+// UnmarshalBinary reads what MarshalBinary wrote, and refuses what no rows could have made.
+func (a *LabelCounter) UnmarshalBinary(data []byte) error {
 	return wire.Decode(data, func(r *wire.Reader) {
 		a.rows = r.Count(wire.MaxCount)
 		for k := range a.columns {

@@ -1,4 +1,4 @@
-package feature
+package text
 
 import (
 	"bytes"
@@ -7,17 +7,35 @@ import (
 	"slices"
 
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/index"
-	"github.com/stagecraft/stagecraft/params"
+	"github.com/stagecraft/stagecraft/pipeline"
 )
 
-// A stopWordFilter settles most tokens by their first bytes and without branching, as no processor
-// can predict where the next stop word comes. It looks up only the rest.
+// RemoveStopWords returns the kernel that drops the given words from each column of tokens. Unless
+// caseSensitive, it compares both in the lower case of the locale.
+func RemoveStopWords(words []string, caseSensitive bool, locale string) pipeline.Kernel {
+	filter := newStopWordFilter(words, caseSensitive, locale)
+	return func(c *pipeline.Chunk) error {
+		s := pipeline.Scratch[stopWordScratch](c)
+		for i, in := range colbuf.All(c.In) {
+			for row := range c.Len {
+				filter.appendKept(s, colbuf.Of(c.Out[i]), in, row)
+			}
+		}
+		return nil
+	}
+}
+
+// A stopWordFilter drops stop words. It decides most tokens from their first 8 bytes, without a
+// branch, because the processor cannot predict where the next stop word comes. A token whose
+// fingerprint no stop word has is kept, and one whose code is in short is dropped. Only the rest
+// are lower-cased and looked up.
 type stopWordFilter struct {
 	words  index.Texts
 	lower  func(dst, text []byte) []byte // nil if case matters
-	likely [1 << 14]uint8                // by print: 0 if no stop word has it, else a place in short
+	likely [1 << 14]uint8                // by fingerprint: 0 if no stop word has it, else a place in short
 	short  shortWords
 }
 
@@ -29,14 +47,15 @@ type stopWordScratch struct {
 	rows, doubtful []int
 }
 
-// wordMarks takes a word's size and the 8 bytes from its start. Its print is a hash whatever its case,
-// and 0 unless those of its bytes are ASCII. Its code is its own if it has under 8 bytes.
-func wordMarks(start uint64, size int) (wordPrint, code uint64) {
+// wordMarks takes a word's size and the 8 bytes from its start. The fingerprint is a hash of those
+// bytes that ignores ASCII case, or 0 if they are not all ASCII. The code holds the bytes and the
+// size, so no two words of under 8 bytes share one.
+func wordMarks(start uint64, size int) (fingerprint, code uint64) {
 	size = 8 + (size-8)&((size-8)>>63) // min would branch
 	start &= wordMasks[size&15]
-	wordPrint = (start | 0x2020202020202020) * 0x9E3779B97F4A7C15 >> 50
+	fingerprint = (start | 0x2020202020202020) * 0x9E3779B97F4A7C15 >> 50
 	ascii := uint64(int64(start&0x8080808080808080>>1-1) >> 63)
-	return wordPrint & ascii, start<<8 | uint64(size+1)
+	return fingerprint & ascii, start<<8 | uint64(size+1)
 }
 
 var wordMasks = [16]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
@@ -48,14 +67,14 @@ func firstBytes(text []byte) uint64 {
 	return binary.LittleEndian.Uint64(padded[:])
 }
 
-func newStopWordFilter(p params.Set) *stopWordFilter {
+func newStopWordFilter(words []string, caseSensitive bool, locale string) *stopWordFilter {
 	const noPlace = math.MaxUint8
 	f, places := new(stopWordFilter), uint8(0)
-	if !CaseSensitive.Get(p) {
-		f.lower = javacase.LowerIn(Locale.Get(p))
+	if !caseSensitive {
+		f.lower = javacase.LowerIn(locale)
 	}
 	f.likely[0] = noPlace
-	for _, word := range StopWords.Get(p) {
+	for _, word := range words {
 		key := colbuf.AsBytes(word)
 		if f.lower != nil {
 			key = f.lower(nil, key)
@@ -63,14 +82,14 @@ func newStopWordFilter(p params.Set) *stopWordFilter {
 		f.words.Add(key)
 		// In some locales an ASCII capital becomes a letter that is not ASCII.
 		for _, form := range [][]byte{key, bytes.ReplaceAll(key, []byte("ı"), []byte("I"))} {
-			wordPrint, code := wordMarks(firstBytes(form), len(form))
+			fingerprint, code := wordMarks(firstBytes(form), len(form))
 			switch {
-			case f.likely[wordPrint] != 0:
+			case f.likely[fingerprint] != 0:
 			case len(form) < 8 && places+1 < noPlace && f.has(new(stopWordScratch), form):
 				places++
-				f.likely[wordPrint], f.short[places] = places, code
+				f.likely[fingerprint], f.short[places] = places, code
 			default:
-				f.likely[wordPrint] = noPlace
+				f.likely[fingerprint] = noPlace
 			}
 		}
 	}
@@ -103,7 +122,8 @@ func (f *stopWordFilter) appendKept(s *stopWordScratch, out, in *colbuf.Column, 
 	rows, found := s.rows[:kept], false
 	for _, k := range s.doubtful[:doubts] {
 		if f.has(s, tokens.Bytes(rows[k])) && !tokens.IsNull(rows[k]) {
-			rows[k], found = -1, true
+			rows[k] = -1
+			found = true
 		}
 	}
 	if found {
@@ -113,8 +133,9 @@ func (f *stopWordFilter) appendKept(s *stopWordScratch, out, in *colbuf.Column, 
 	out.EndRow()
 }
 
-// screen lists in rows those of as many tokens, from first on, that are not in short. It lists in
-// doubtful which of these may still be stop words.
+// screen looks at len(rows) tokens, from first on. It fills rows with those that are not in short,
+// and doubtful with the positions in rows of those that may still be stop words. It returns how many
+// of each there are.
 func (f *stopWordFilter) screen(rows, doubtful []int, short *shortWords, text []byte, bounds []int, first int) (kept, doubts int) {
 	doubtful, at := doubtful[:len(rows)], bounds[first]
 	for i, end := range bounds[first+1:][:len(rows)] {
@@ -124,11 +145,13 @@ func (f *stopWordFilter) screen(rows, doubtful []int, short *shortWords, text []
 		} else {
 			start = firstBytes(text[at:])
 		}
-		wordPrint, code := wordMarks(start, end-at)
-		place := f.likely[wordPrint%uint64(len(f.likely))]
-		unsure := oneIf(short[place] != code)
+		fingerprint, code := wordMarks(start, end-at)
+		place := f.likely[fingerprint%uint64(len(f.likely))]
+		unsure := kernel.OneIf(short[place] != code)
 		rows[kept], doubtful[doubts] = first+i, kept
-		kept, doubts, at = kept+unsure, doubts+unsure&oneIf(place != 0), end
+		kept = kept + unsure
+		doubts = doubts + unsure&kernel.OneIf(place != 0)
+		at = end
 	}
 	return kept, doubts
 }

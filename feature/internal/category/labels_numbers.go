@@ -1,4 +1,4 @@
-package feature
+package category
 
 import (
 	"bytes"
@@ -44,7 +44,8 @@ func newNumberLabels(byText *index.Texts) *numberLabels {
 			claimNumber(n.others, math.Float64bits(value), index)
 			// The label of a float, such as 0.1, also stands for that float widened, 0.10000000149011612.
 			if narrow := float64(float32(value)); narrow != value && narrow != math.Trunc(narrow) {
-				if text = cell.AppendJavaFloat(text[:0], narrow, 32); string(text) == label {
+				text = cell.AppendJavaFloat(text[:0], narrow, 32)
+				if string(text) == label {
 					claimNumber(n.others, math.Float64bits(narrow), index)
 				}
 			}
@@ -73,7 +74,7 @@ func isInt64(value float64) bool {
 	return math.Abs(value) < 1<<63 && math.Float64bits(float64(int64(value))) == math.Float64bits(value)
 }
 
-// finder returns the finder for a column that bindLabels has read.
+// finder returns the finder for a column of the given kind.
 func (n *numberLabels) finder(kind types.Kind) (labelFinder, error) {
 	switch {
 	case kind == types.KindFloat && n.largest > 1<<24 || kind == types.KindDouble && n.largest > 1<<53:

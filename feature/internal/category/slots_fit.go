@@ -1,4 +1,4 @@
-package feature
+package category
 
 import (
 	"cmp"
@@ -6,27 +6,19 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/internal/wire"
-	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/types"
 )
 
-func learnVectorIndexer(b *pipeline.Binder) (func() *slotValues, error) {
-	p := b.Params()
-	from := b.Input(params.InputCol.Get(p), types.VectorType)
-	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.VectorType, Size: from.Size})
-	if HandleInvalid.Get(p) == invalidSkip {
-		b.MayDrop()
-	}
-	limit := MaxCategories.Get(p)
-	return func() *slotValues { return &slotValues{limit: limit} }, nil
-}
+// NewSlotValues returns empty totals. A slot with more than limit values is not one of categories.
+func NewSlotValues(limit int) *SlotValues { return &SlotValues{limit: limit} }
 
-// slotValues is the accumulator of a VectorIndexer. It knows only the slots that some row stores.
-type slotValues struct {
+// SlotValues gathers the distinct values in each slot of a vector. It knows only the slots that some row stores.
+type SlotValues struct {
 	limit int
 
 	rows  int64
@@ -40,18 +32,19 @@ type slotSeen struct {
 	stored   int64 // in how many rows
 }
 
-func (a *slotValues) of(slot int) *slotSeen {
+func (a *SlotValues) of(slot int) *slotSeen {
 	i := a.slots.Find(slot)
 	if i < 0 {
-		i, a.seen = a.slots.Add(slot), append(a.seen, slotSeen{})
+		i = a.slots.Add(slot)
+		a.seen = append(a.seen, slotSeen{})
 	}
 	return &a.seen[i]
 }
 
-func (a *slotValues) addRows(rows int64, size int) error {
+func (a *SlotValues) addRows(rows int64, size int) error {
 	switch {
-	case size > maxDenseSize:
-		return fmt.Errorf("a vector has size %d, and the most that can be indexed is %d", size, maxDenseSize)
+	case size > vector.MaxDenseSize:
+		return fmt.Errorf("a vector has size %d, and the most that can be indexed is %d", size, vector.MaxDenseSize)
 	case a.rows > 0 && size != a.size:
 		return fmt.Errorf("a vector has size %d and an earlier one %d; want one size for all", size, a.size)
 	}
@@ -59,7 +52,8 @@ func (a *slotValues) addRows(rows int64, size int) error {
 	return nil
 }
 
-func (a *slotValues) Add(c *pipeline.Chunk) error {
+// Add takes in the rows of a chunk.
+func (a *SlotValues) Add(c *pipeline.Chunk) error {
 	for row := range c.Len {
 		if colbuf.Of(c.In[0]).IsNull(row) {
 			continue
@@ -79,7 +73,7 @@ func (a *slotValues) Add(c *pipeline.Chunk) error {
 }
 
 // addSlot takes in what other rows held in a slot.
-func (a *slotValues) addSlot(slot int, stored int64, values []float64) {
+func (a *SlotValues) addSlot(slot int, stored int64, values []float64) {
 	seen := a.of(slot)
 	seen.stored += stored
 	for k := 0; k < len(values) && len(seen.keys) <= a.limit; k++ {
@@ -87,7 +81,8 @@ func (a *slotValues) addSlot(slot int, stored int64, values []float64) {
 	}
 }
 
-func (a *slotValues) Merge(other *slotValues) error {
+// Merge takes in what other has gathered from later rows.
+func (a *SlotValues) Merge(other *SlotValues) error {
 	if other.rows == 0 {
 		return nil
 	}
@@ -97,7 +92,8 @@ func (a *slotValues) Merge(other *slotValues) error {
 	return a.addRows(other.rows, other.size)
 }
 
-func (a *slotValues) MarshalBinary() ([]byte, error) {
+// MarshalBinary returns what was gathered, for another machine to merge.
+func (a *SlotValues) MarshalBinary() ([]byte, error) {
 	data := wire.AppendCount(wire.AppendCount(wire.AppendCount(nil, a.rows), a.size), len(a.seen))
 	for i, slot := range a.slots.Keys() {
 		seen := &a.seen[i]
@@ -107,26 +103,31 @@ func (a *slotValues) MarshalBinary() ([]byte, error) {
 	return data, nil
 }
 
-func (a *slotValues) UnmarshalBinary(data []byte) error {
+// UnmarshalBinary reads what MarshalBinary wrote, and refuses what no rows could have made.
+func (a *SlotValues) UnmarshalBinary(data []byte) error {
 	return wire.Decode(data, func(r *wire.Reader) {
-		a.rows, a.size = r.Count(wire.MaxCount), int(r.Count(maxDenseSize))
+		a.rows, a.size = r.Count(wire.MaxCount), int(r.Count(vector.MaxDenseSize))
 		for range r.Len(11) {
-			slot, stored, values := int(r.Count(int64(a.size-1))), r.Count(a.rows), r.Floats(r.Len(8))
+			slot := int(r.Count(int64(a.size - 1)))
+			stored := r.Count(a.rows)
+			values := r.Floats(r.Len(8))
 			r.Require(len(values) > 0 && stored >= int64(len(values)))
 			a.addSlot(slot, stored, values)
 		}
 	})
 }
 
-func (a *slotValues) Finish() (VectorIndexerState, error) {
+// Categories returns the size of the vectors and, for each slot of categories, its values by index.
+func (a *SlotValues) Categories() (size int, _ map[int][]float64, _ error) {
 	if a.rows == 0 {
-		return VectorIndexerState{}, ErrNoRows
+		return 0, nil, kernel.ErrNoRows
 	}
-	state, onlyZero := VectorIndexerState{a.size, map[int][]float64{}}, []float64{0}
+	categories := map[int][]float64{}
+	onlyZero := []float64{0}
 	for slot := range a.size {
 		i := a.slots.Find(slot)
 		if i < 0 {
-			state.Categories[slot] = onlyZero
+			categories[slot] = onlyZero
 			continue
 		}
 		seen := &a.seen[i]
@@ -134,15 +135,15 @@ func (a *slotValues) Finish() (VectorIndexerState, error) {
 			seen.add(0)
 		}
 		if len(seen.keys) <= a.limit {
-			state.Categories[slot] = seen.values()
-			slices.SortFunc(state.Categories[slot], compareCategories)
+			categories[slot] = seen.values()
+			slices.SortFunc(categories[slot], compareCategories)
 		}
 	}
-	return state, nil
+	return a.size, categories, nil
 }
 
 // compareCategories puts zero first and NaN last, and the rest in ascending order.
 func compareCategories(a, b float64) int {
-	group := func(value float64) int { return oneIf(math.IsNaN(value)) - oneIf(value == 0) }
+	group := func(value float64) int { return kernel.OneIf(math.IsNaN(value)) - kernel.OneIf(value == 0) }
 	return cmp.Or(group(a)-group(b), cmp.Compare(a, b))
 }

@@ -1,35 +1,36 @@
-package feature
+package vector
 
 import (
 	"fmt"
 	"math"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// What the stages that build one vector from several columns share.
-
-// A featureInput is a column of numbers, booleans or vectors that goes into a vector.
-type featureInput struct {
+// A Input is a column of numbers, booleans or vectors that goes into a vector.
+type Input struct {
 	kind types.Kind // KindDouble, KindBool or KindVector
 	size int        // 1 but for vectors, where it is -1 if it is not known
 }
 
-// bindFeature reads a column that goes into a vector, and returns its field from before widening.
-func bindFeature(b *pipeline.Binder, name string) (featureInput, types.Field, error) {
+// BindInput declares a column that goes into a vector. The field that it returns has the column's
+// own type, although any number reaches the kernel as a double.
+func BindInput(b *pipeline.Binder, name string) (Input, types.Field, error) {
 	field := b.Field(name)
-	input := featureInput{field.Type.Kind(), 1}
+	input := Input{field.Type.Kind(), 1}
 	var as types.DataType
 	switch {
-	case input.kind == types.KindVector && hasVectorSize(field):
+	case input.kind == types.KindVector && HasSize(field):
 		input.size = field.Size
 	case input.kind == types.KindVector:
 		input.size = -1
 	case input.kind == types.KindBool:
 	case colbuf.Widens(field.Type, types.Double):
-		input.kind, as = types.KindDouble, types.Double
+		input.kind = types.KindDouble
+		as = types.Double
 	default:
 		return input, field, fmt.Errorf("%w: column %q is %s, want numbers, booleans or vectors; "+
 			"convert it first, as with a StringIndexer", pipeline.ErrType, field.Name, field.Type)
@@ -38,38 +39,35 @@ func bindFeature(b *pipeline.Binder, name string) (featureInput, types.Field, er
 	return input, field, nil
 }
 
+// Size returns the number of slots that the input fills, or -1 if that is not known.
+func (f Input) Size() int { return f.size }
+
 // fits reports whether the input may hold a vector of the given size.
-func (f featureInput) fits(size int) bool { return size == f.size || f.size < 0 }
+func (f Input) fits(size int) bool { return size == f.size || f.size < 0 }
 
 // number returns a row of an input that is not a vector.
-func (f featureInput) number(in *colbuf.Column, row int) float64 {
+func (f Input) number(in *colbuf.Column, row int) float64 {
 	if f.kind == types.KindDouble {
 		return colbuf.Values[float64](in)[row]
 	}
-	return float64(oneIf(in.Bools()[row]))
+	return float64(kernel.OneIf(in.Bools()[row]))
 }
 
 // numbers returns all rows of an input that is not a vector. Those of booleans are kept in buffer.
-func (f featureInput) numbers(in *colbuf.Column, buffer *[]float64) []float64 {
+func (f Input) numbers(in *colbuf.Column, buffer *[]float64) []float64 {
 	if f.kind == types.KindDouble {
 		return colbuf.Values[float64](in)
 	}
 	*buffer = (*buffer)[:0]
 	for _, flag := range in.Bools() {
-		*buffer = append(*buffer, float64(oneIf(flag)))
+		*buffer = append(*buffer, float64(kernel.OneIf(flag)))
 	}
 	return *buffer
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-// oneIfNonZero needs no branch, as zeros come unpredictably.
-func oneIfNonZero(value float64) int { return oneIf(math.Float64bits(value)<<1 != 0) }
+// oneIfNonZero returns 0 for either zero, and 1 for any other value. It tests the bits, so that it
+// needs no branch: the processor cannot predict where zeros come.
+func oneIfNonZero(value float64) int { return kernel.OneIf(math.Float64bits(value)<<1 != 0) }
 
 // smallerSparse reports whether a vector is smaller stored as sparse, by Spark 4.1's estimate. The
 // form is part of the answer: VectorIndexer and Interaction pass over the zeros that are not stored.

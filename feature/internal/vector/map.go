@@ -1,4 +1,4 @@
-package feature
+package vector
 
 import (
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -6,8 +6,9 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// A vectorMap is a function of a vector that is too cheap to pay for a call, and two copies, a row.
-// Its methods append their results to out.
+// A vectorMap is a function from a vector to a vector. It works on a column's own memory, many
+// rows at a time, because such functions are so cheap that a call and a copy for each row would take
+// most of their time. Its methods append their results to out.
 type vectorMap interface {
 	// dense maps vectors of one size above 0, whose values follow one another.
 	dense(out *colbuf.Column, values []float64, size int) error
@@ -40,7 +41,7 @@ func vectorMapKernel(m vectorMap) pipeline.Kernel {
 
 // growDenseCopy appends v in dense form, and returns those values.
 func growDenseCopy(out *colbuf.Column, v types.Vector) ([]float64, error) {
-	if err := checkDenseSize(v.Size); err != nil {
+	if err := CheckDenseSize(v.Size); err != nil {
 		return nil, err
 	}
 	return v.AppendDense(out.GrowDense(1, v.Size)[:0]), nil

@@ -23,7 +23,8 @@ var (
 //
 // The pattern means what it does in Java 17: \w, \d and \s are ASCII unless it starts with (?U).
 // A few rare constructs, such as \X and a lookbehind with no greatest length, are refused at bind.
-// A search for one match that backtracks for more than 3 seconds is an error.
+// A text on which the pattern backtracks for more than 2^29 steps, plus 256 for each byte, is an error.
+// That is a few seconds of work, and the same on every machine.
 var RegexTokenizer = stock.Register("RegexTokenizer", pipeline.NewTransformer(bindRegexTokenizer,
 	oneColumn(Pattern, Gaps, MinTokenLength, ToLowercase)...))
 

@@ -29,7 +29,8 @@ func TestChainsAgreeWithTheEngine(t *testing.T) {
 			continue
 		}
 		slow := *fast
-		slow.chain, chains = nil, chains+1
+		slow.chain = nil
+		chains++
 		for range 20 {
 			var text []byte
 			for range random.IntN(12) {

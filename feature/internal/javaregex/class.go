@@ -110,9 +110,10 @@ func (p *parser) character() (rune, set) {
 	switch {
 	case r == '0':
 		return p.octal(), nil
-	case r == 'x' && p.accept("{"):
-		return p.hex(p.until("}")), nil
 	case r == 'x':
+		if p.accept("{") {
+			return p.hex(p.until("}")), nil
+		}
 		return p.hexDigits(2), nil
 	case r == 'u':
 		return p.utf16(), nil
@@ -183,7 +184,10 @@ func (p *parser) hexDigits(n int) rune {
 // utf16 reads what follows a \u, and a second escape if the two are a surrogate pair.
 func (p *parser) utf16() rune {
 	r := p.hexDigits(4)
-	if before := p.rest; utf16.IsSurrogate(r) && p.accept(`\u`) {
+	if !utf16.IsSurrogate(r) {
+		return r
+	}
+	if before := p.rest; p.accept(`\u`) {
 		if pair := utf16.DecodeRune(r, p.hexDigits(4)); pair != unicode.ReplacementChar || p.err != nil {
 			return pair
 		}

@@ -1,27 +1,15 @@
 // Package javaregex matches the patterns of Java 17's java.util.regex against UTF-8 text.
 //
-// A pattern is translated for a backtracking engine or, if it is one class of characters or a plain
-// chain of them, run from tables. What cannot be translated is refused. Unlike Java, it follows
-// Unicode 15, and never looks between the halves of a surrogate pair. An invalid byte matches
-// as U+FFFD.
+// A pattern is compiled for a backtracking machine or, if it is one class of characters or a plain
+// chain of them, run from tables. What cannot keep Java's meaning is refused. Unlike Java, it follows
+// Unicode 15, and never looks between the halves of a surrogate pair. An invalid byte matches as U+FFFD.
 package javaregex
 
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"sync"
-	"time"
+	"math"
 	"unicode/utf8"
-
-	"github.com/dlclark/regexp2/v2"
-)
-
-// Limits on the search for one match.
-const (
-	searchTime    = 3 * time.Second
-	searchEntries = 1 << 23 // of the backtracking stack
 )
 
 // A Pattern is a compiled pattern. It is safe for concurrent use.
@@ -29,22 +17,14 @@ type Pattern struct {
 	referable []bool // by group
 	names     map[string]int
 
-	anyText, asciiText *regexp2.Regexp // nil if there is a class
-	chain              chain           // stands in for them on short ASCII text, unless it is nil
+	steps   int      // that a search may take, beside those for each byte of its text
+	program *program // nil if there is a class
+	chain   chain    // stands in for the program on short ASCII text, unless it is nil
 
 	class set
 	ascii [utf8.RuneSelf]bool // the start of class
 	run   bool
 }
-
-// Java's \b takes letters and digits of any script for word characters, with the marks that follow
-// them. The engine's own agrees on ASCII, and is faster.
-var exactBoundaries = sync.OnceValue(func() *strings.Replacer {
-	base, mark := fromClasses("L", "Nd").String(), fromClasses("Mn").String()
-	behind := "_|" + base + mark + "*"
-	ahead := "_|" + base + "|" + mark + "(?<=" + base + mark + "+)"
-	return strings.NewReplacer(`\b`, spellBoundary(behind, ahead, false), `\B`, spellBoundary(behind, ahead, true))
-})
 
 // Compile returns the pattern, or says why it is malformed or not supported.
 func Compile(pattern string) (*Pattern, error) {
@@ -64,22 +44,9 @@ func Compile(pattern string) (*Pattern, error) {
 		return compiled, nil
 	}
 	compiled.chain = newChain(whole)
-	var err error
-	compiled.asciiText, err = engine(whole.text)
-	compiled.anyText = compiled.asciiText
-	if exact := exactBoundaries().Replace(whole.text); err == nil && exact != whole.text {
-		compiled.anyText, err = engine(exact)
-	}
-	return compiled, err
-}
-
-func engine(translated string) (*regexp2.Regexp, error) {
-	re, err := regexp2.Compile(translated, regexp2.OptionMaxBacktrackingStackSize(searchEntries))
-	if err != nil {
-		return nil, fmt.Errorf("the pattern is not supported: %.200w", err)
-	}
-	re.MatchTimeout = searchTime
-	return re, nil
+	compiled.steps = baseSteps
+	compiled.program = newProgram(whole.node, len(p.referable))
+	return compiled, nil
 }
 
 // CheckGroup returns an error unless [Pattern.Find] can tell what a group captures.
@@ -98,13 +65,13 @@ type Span struct{ Start, End int }
 
 // Scratch is the memory for one search at a time. What a search returns lasts until the next.
 type Scratch struct {
-	spans  []Span
-	runes  []rune
-	starts []int // of each rune and of the end; empty for ASCII
+	spans   []Span
+	machine machine
 }
 
-// ErrTooHard is wrapped by the error of a search that reaches a limit on time or memory.
-var ErrTooHard = errors.New("the pattern backtracks too much on this text")
+// errTooHard is the error of a search that reaches the limit on its steps or its memory.
+var errTooHard = errors.New("the pattern backtracks too much on this text; " +
+	"avoid nested repeats such as (a+)+, or make them possessive, as in a++")
 
 // Find returns where groups 0 to last are in each of the first matches in text, or in all if
 // matches is negative. A group that takes no part in a match is empty.
@@ -118,48 +85,12 @@ func (p *Pattern) Find(s *Scratch, text []byte, last, matches int) ([]Span, erro
 		s.spans = p.chain.appendMatches(s.spans, text, last, matches)
 		return s.spans, nil
 	}
-	re := p.asciiText
-	s.decode(text)
-	if len(s.starts) > 0 {
-		re = p.anyText
-	}
-	err := re.FindRunesMatches(s.runes, 0, func(match regexp2.MatchView) bool {
-		for group := range last + 1 {
-			start, length, _ := match.GroupRange(group)
-			if len(s.starts) > 0 {
-				s.spans = append(s.spans, Span{s.starts[start], s.starts[start+length]})
-			} else {
-				s.spans = append(s.spans, Span{start, start + length})
-			}
-		}
-		matches--
-		return matches != 0
-	})
-	if err != nil {
-		return nil, fmt.Errorf("%w (%w); avoid nested repeats such as (a+)+, or make them possessive, as in a++", ErrTooHard, err)
+	var finished bool
+	s.spans, finished = s.machine.appendMatches(s.spans, p.program, text, last, matches, p.steps+stepsPerByte*min(len(text), math.MaxInt/2/stepsPerByte))
+	if !finished {
+		return nil, errTooHard
 	}
 	return s.spans, nil
-}
-
-func (s *Scratch) decode(text []byte) {
-	runes := slices.Grow(s.runes[:0], len(text))[:len(text)]
-	starts := s.starts[:0]
-	var all byte
-	for i, b := range text {
-		runes[i] = rune(b)
-		all = all | b
-	}
-	if all >= utf8.RuneSelf {
-		runes = runes[:0]
-		for start := 0; start < len(text); {
-			r, size := utf8.DecodeRune(text[start:])
-			runes = append(runes, r)
-			starts = append(starts, start)
-			start = start + size
-		}
-		starts = append(starts, len(text))
-	}
-	s.runes, s.starts = runes, starts
 }
 
 func (p *Pattern) appendRuns(spans []Span, text []byte, matches int) []Span {

@@ -2,12 +2,8 @@ package javaregex
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/dlclark/regexp2/v2/syntax"
 
 	"github.com/stagecraft/stagecraft/internal/check"
 )
@@ -93,11 +89,24 @@ func TestCompileRefuses(t *testing.T) {
 	}
 }
 
-func TestEndlessBacktrackingIsAnError(t *testing.T) {
+func TestTheLimitIsOnWork(t *testing.T) {
 	p := check.Must(Compile(`(a+)+\1b$`))
-	check.Equal(t, p.asciiText.MatchTimeout, searchTime)
-	p.asciiText.MatchTimeout = time.Millisecond
-	check.Error(t, check.Err(p.Find(new(Scratch), []byte(strings.Repeat("a", 100)+"b!"), 0, -1)), "backtracks too much")
+	p.steps = 100_000
+	scratch := new(Scratch)
+	find := func(n int) error { return check.Err(p.Find(scratch, []byte(strings.Repeat("a", n)+"b!"), 0, -1)) }
+	check.Error(t, find(100), "backtracks too much")
+	check.OK(t, find(8)) // a failure leaves nothing behind
+
+	deep := check.Must(Compile(`(?:(a)|b)+`))
+	check.Error(t, check.Err(deep.Find(scratch, bytes.Repeat([]byte("a"), maxFrames/2), 0, -1)), "backtracks too much")
+}
+
+func TestALeadingRunIsNotTriedFromEveryCharacter(t *testing.T) {
+	for _, pattern := range []string{`.*b`, `(\w+)@`, `(?:a+)+b`} {
+		p := check.Must(Compile(pattern))
+		p.steps = 0
+		check.Equal(t, check.Must(p.Find(new(Scratch), bytes.Repeat([]byte("a"), 100_000), 0, -1)), nil)
+	}
 }
 
 func TestLongMatchesFitTheStack(t *testing.T) {
@@ -105,21 +114,17 @@ func TestLongMatchesFitTheStack(t *testing.T) {
 	check.Equal(t, check.Must(check.Must(Compile(`(?:a|bc?)+`)).Find(new(Scratch), text, 0, -1)), []Span{{0, len(text)}})
 }
 
-// Whatever the parser accepts, the engine must; and a class must match as the engine would.
+// Matches must be in order, and a class must match as the machine would.
 func FuzzCompile(f *testing.F) {
 	for _, c := range matchCases {
 		f.Add(c.pattern, c.text)
 	}
 	f.Fuzz(func(t *testing.T, pattern, text string) {
 		p, err := Compile(pattern)
-		if _, fromEngine := errors.AsType[*syntax.Error](err); fromEngine {
-			t.Fatal(err)
-		} else if err != nil {
+		if err != nil {
 			return
 		}
-		if p.class == nil {
-			p.asciiText.MatchTimeout, p.anyText.MatchTimeout = time.Millisecond, time.Millisecond
-		}
+		p.steps = 100_000
 		spans, err := p.Find(new(Scratch), []byte(text), 0, -1)
 		if err != nil {
 			check.Error(t, err, "backtracks too much")

@@ -1,7 +1,6 @@
 package javaregex
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -17,8 +16,8 @@ const (
 	propertyCost    = 100
 )
 
-// A parser translates Java's syntax to regexp2's. What it writes means the same under any flags:
-// every character is a set of code points, and every anchor is spelled out, but for \b and \B.
+// A parser reads Java's syntax into nodes. They do not depend on flags: every character is a set of
+// code points.
 type parser struct {
 	scanner
 	depth, budget int
@@ -27,13 +26,15 @@ type parser struct {
 	names         map[string]int // of groups
 }
 
-// A term is a translated part of a pattern.
+// A term is a parsed part of a pattern.
 type term struct {
-	text     string
-	nullable bool // it may match no characters
-	class    set  // if it is one character of a set, or a greedy run of them
-	run      bool
-	steps    []step // if it is a chain
+	node            node // nil for a change of flags
+	nullable        bool // it may match no characters
+	class           set  // if it is one character of a set, or a greedy run of them
+	run, possessive bool
+	isBreak         bool   // it is \R
+	inner           *term  // if it is only a group that does not capture
+	steps           []step // if it is a chain
 }
 
 func (p *parser) descend() (ascend func()) {
@@ -53,49 +54,45 @@ func (p *parser) spend(s set) set {
 }
 
 func (p *parser) oneOf(s set) term {
-	return term{text: p.spend(s).String(), class: s, steps: []step{{class: s, low: 1, high: 1}}}
+	return term{node: character(p.spend(s)), class: s, steps: []step{{class: s, low: 1, high: 1}}}
 }
 
 func (p *parser) alternatives() term {
-	var texts []string
+	var choices []node
 	for nullable := false; ; {
 		t := p.sequence()
-		texts = append(texts, t.text)
+		choices = append(choices, t.node)
 		nullable = nullable || t.nullable
 		switch {
 		case p.accept("|"):
 			p.spend(nil)
-		case len(texts) == 1:
+		case len(choices) == 1:
 			return t
 		default:
-			return term{text: strings.Join(texts, "|"), nullable: nullable}
+			return term{node: firstOf(choices...), nullable: nullable}
 		}
 	}
 }
 
 func (p *parser) sequence() term {
-	var text strings.Builder
+	var parts []node
 	var last term
-	terms, nullable, steps := 0, true, []step{}
+	nullable, steps := true, []step{}
 	for next := p.peek(); next != end && next != '|' && next != ')'; next = p.peek() {
 		p.spend(nil)
 		firstGroup := len(p.referable)
-		if t := p.atom(); t.text != "" {
+		if t := p.atom(); t.node != nil {
 			last = p.quantified(t, firstGroup)
-			text.WriteString(last.text)
+			parts = append(parts, last.node)
 			steps = join(steps, last.steps)
-			terms, nullable = terms+1, nullable && last.nullable
+			nullable = nullable && last.nullable
 		}
 	}
-	if terms == 1 {
+	if len(parts) == 1 {
 		return last
 	}
-	return term{text: text.String(), nullable: nullable, steps: steps}
+	return term{node: inSequence(parts...), nullable: nullable, steps: steps}
 }
-
-// atomic wraps its result in a group, which is numbered after the pattern's own, or regexp2 would
-// merge a loop inside it with a loop around it.
-func atomic(text string) string { return "(?<atomic>(?>" + text + "))" }
 
 // quantified applies any quantifier that comes next to an atom, whose groups start at firstGroup.
 func (p *parser) quantified(t term, firstGroup int) term {
@@ -116,34 +113,47 @@ func (p *parser) quantified(t term, firstGroup int) term {
 		p.fail("a lookbehind needs a greatest length; write {0,n} for * and {1,n} for +")
 	case t.nullable && high > 1 && (low > 1 || high < math.MaxInt):
 		p.fail("counting the repeats of something that can be empty is not supported")
-	case t.text == lineBreak:
-		t.text = atomic(t.text) // Java never splits a repeated \r\n
+	case t.isBreak:
+		t.node = wholeLineBreak // Java never splits a repeated \r\n
 	case t.nullable && high > 1:
 		clear(p.referable[firstGroup:])
 	}
-	counts := fmt.Sprintf("{%d,%d}", low, high)
-	if high == math.MaxInt {
-		counts = fmt.Sprintf("{%d,}", low)
-	}
-	repeated := term{text: t.text + counts, nullable: t.nullable || low == 0}
+	repeated := term{nullable: t.nullable || low == 0}
 	if p.accept("?") {
-		repeated.text += "?"
+		repeated.node = repeat(t.node, t.nullable, low, high, true)
 		return repeated
 	}
-	if p.accept("+") {
+	possessive := p.accept("+")
+	if possessive {
 		p.refuseBehind("a possessive quantifier")
-		repeated.text = atomic(repeated.text)
-		if t.class == nil || t.run {
-			repeated.text = atomic(atomic(t.text) + counts) // Java does not go back into a round either
-		}
 	}
+	repeated.node = greedy(t, low, high, possessive)
 	if len(t.steps) == 1 && t.steps[0].low == 1 && t.steps[0].high == 1 {
 		repeated.steps = []step{{class: t.steps[0].class, low: low, high: high}}
 	}
 	if low == 1 && high == math.MaxInt {
-		repeated.class, repeated.run = t.class, true
+		repeated.class = t.class
+		repeated.run = true
+		repeated.possessive = possessive
 	}
 	return repeated
+}
+
+// greedy matches from low to high rounds of t, as many as it can. If possessive, it gives none back.
+func greedy(t term, low, high int, possessive bool) node {
+	bare := t
+	for bare.inner != nil {
+		bare = *bare.inner
+	}
+	switch {
+	case bare.class != nil && !bare.run:
+		return single(instruction{op: opRun, class: bare.class, low: low, high: high, possessive: possessive})
+	case possessive: // Java does not go back into a round either
+		return atomic(repeat(atomic(t.node), t.nullable, low, high, false))
+	case bare.class != nil && !bare.possessive && low <= 1 && high == math.MaxInt: // (?:a+)+ is a+, without the endless ways to split it
+		return single(instruction{op: opRun, class: bare.class, low: low, high: high})
+	}
+	return repeat(t.node, t.nullable, low, high, false)
 }
 
 // bounds reads what follows a "{".
@@ -177,12 +187,17 @@ func (p *parser) refuseBehind(what string) {
 	}
 }
 
-const lineBreak = `(?:\r\n|[\n-\r\x85\u2028\u2029])`
+// The two forms of \R. The first may take just the \r of a \r\n, and the second never does.
+var (
+	crLF           = inSequence(character(anyOf("\r")), character(anyOf("\n")))
+	lineBreak      = firstOf(crLF, character(anyOf("\n\v\f\r\u0085\u2028\u2029")))
+	wholeLineBreak = atomic(lineBreak)
+)
 
-// atom returns a term with no text for a change of flags.
+// atom returns a term with no node for a change of flags.
 func (p *parser) atom() term {
-	if text := p.anchor(); text != "" {
-		return term{text: "(?:" + text + ")", nullable: true}
+	if anchor := p.anchor(); anchor != nil {
+		return term{node: single(instruction{op: opAssert, anchor: anchor}), nullable: true}
 	}
 	switch next := p.peek(); {
 	case strings.ContainsRune("*+?{", next):
@@ -197,7 +212,7 @@ func (p *parser) atom() term {
 		}
 		return p.oneOf(p.lineEnds().complement())
 	case p.accept(`\R`):
-		return term{text: lineBreak}
+		return term{node: lineBreak, isBreak: true}
 	case p.accept(`\k<`):
 		return p.reference(p.names[p.until(">")])
 	case next == '\\' && len(p.rest) > 1 && '1' <= p.rest[1] && p.rest[1] <= '9':
@@ -215,57 +230,7 @@ func (p *parser) atom() term {
 	return p.oneOf(class)
 }
 
-func (p *parser) anchor() string {
-	lineStart := `(?<=[\n\x85\u2028\u2029])|(?<=\r)(?!\n)`
-	lineEnd := `(?<!\r)\n|[\r\x85\u2028\u2029]`
-	lastBreak := `|\r\n`
-	if p.flags&unixLines != 0 {
-		lineStart = `(?<=\n)`
-		lineEnd = `\n`
-		lastBreak = ""
-	}
-	switch byLine := p.flags&multiline != 0; {
-	case byLine && p.accept("^"):
-		return `(?!\z)(?:\A|` + lineStart + ")"
-	case byLine && p.accept("$"):
-		return `(?=\z|` + lineEnd + ")"
-	case p.accept("^"), p.accept(`\A`):
-		return `\A`
-	case p.accept("$"), p.accept(`\Z`):
-		return `(?=(?:` + lineEnd + lastBreak + `)?\z)`
-	case p.accept(`\z`):
-		return `\z`
-	case p.accept(`\G`):
-		return `\G`
-	case p.accept(`\b`):
-		return p.boundary(false)
-	case p.accept(`\B`):
-		return p.boundary(true)
-	}
-	return ""
-}
-
-func (p *parser) boundary(negated bool) string {
-	switch {
-	case p.flags&unicodeClasses != 0:
-		word, _ := shorthand('w', p.flags)
-		return spellBoundary(p.spend(word).String(), p.spend(word).String(), negated)
-	case negated:
-		return `\B`
-	}
-	return `\b`
-}
-
-// spellBoundary is \b or \B, given what a word character is behind and ahead.
-// It uses no conditional, after which regexp2 fails to capture the next group.
-func spellBoundary(behind, ahead string, negated bool) string {
-	if negated {
-		return fmt.Sprintf("(?>(?<=%s)(?=%s)|(?<!%[1]s)(?!%[2]s))", behind, ahead)
-	}
-	return fmt.Sprintf("(?>(?<=%s)(?!%s)|(?<!%[1]s)(?=%[2]s))", behind, ahead)
-}
-
-// unreferable says which groups capture other text in Java than in regexp2.
+// unreferable says which groups may capture other text in Java than here.
 const unreferable = "inside (?<=, (?<!, (?! or a repeat of something that can be empty"
 
 func (p *parser) reference(group int) term {
@@ -276,24 +241,18 @@ func (p *parser) reference(group int) term {
 	case p.flags&ignoreCase != 0:
 		p.fail("a backreference that ignores case is not supported")
 	}
-	return term{text: fmt.Sprintf(`\k<%d>`, group), nullable: true}
+	return term{node: single(instruction{op: opReference, register: 2 * group}), nullable: true}
 }
 
 // group reads what follows a "(".
 func (p *parser) group() term {
 	defer p.descend()()
-	outer := p.flags
-	opening := "(?:"
-	number := 0
-	looks := false
-	kind, firstInner := p.groupKind(), len(p.referable)
+	outerFlags, firstInner := p.flags, len(p.referable)
+	kind := p.groupKind()
 	switch kind {
 	case "?<=", "?<!":
 		p.behind++
 		defer func() { p.behind-- }()
-		opening, looks = "("+kind, true
-	case "?=", "?!":
-		opening, looks = "("+kind, true
 	case "?>":
 		p.refuseBehind("an atomic group")
 	case "?":
@@ -304,34 +263,32 @@ func (p *parser) group() term {
 		if !p.accept(":") {
 			p.fail("(? needs one of : = ! > <= <! <name>, or flags of %s", flagLetters)
 		}
-	default:
-		opening, number = "(", len(p.referable)
-		if kind == "?<" {
-			p.nameGroup(p.until(">"), number)
-		}
+	case "?<":
+		p.nameGroup(p.until(">"), firstInner)
+		fallthrough
+	case "":
 		p.referable = append(p.referable, false)
 	}
 	inner := p.alternatives()
 	if !p.accept(")") {
 		p.fail("a ) is missing")
 	}
-	p.flags = outer
-	if number > 0 {
-		p.referable[number] = true
+	p.flags = outerFlags
+	switch kind {
+	case "?":
+		return term{node: inner.node, nullable: inner.nullable, steps: inner.steps, inner: &inner}
+	case "?>":
+		return term{node: atomic(inner.node), nullable: inner.nullable}
+	case "", "?<":
+		p.referable[firstInner] = true
+		steps := join(join([]step{{opens: firstInner}}, inner.steps), []step{{closes: firstInner}})
+		return term{node: captured(inner.node, firstInner), nullable: inner.nullable, steps: steps}
 	}
-	if looks && kind != "?=" {
+	if kind != "?=" {
 		clear(p.referable[firstInner:])
 	}
-	if kind == "?>" {
-		return term{text: atomic(inner.text), nullable: inner.nullable}
-	}
-	whole := term{text: opening + inner.text + ")", nullable: inner.nullable || looks}
-	if number > 0 {
-		whole.steps = join(join([]step{{opens: number}}, inner.steps), []step{{closes: number}})
-	} else if !looks {
-		whole.steps = inner.steps
-	}
-	return whole
+	look := instruction{op: opLook, negated: strings.HasSuffix(kind, "!")}
+	return term{node: enclosed(look, inner.node, strings.HasPrefix(kind, "?<")), nullable: true}
 }
 
 func (p *parser) groupKind() string {
@@ -353,8 +310,8 @@ func (p *parser) nameGroup(name string, number int) {
 
 func (p *parser) readFlags() {
 	for clearing := false; ; {
-		if !clearing && p.accept("-") {
-			clearing = true
+		if !clearing {
+			clearing = p.accept("-")
 		}
 		i := strings.IndexRune(flagLetters, p.peek())
 		if i < 0 {

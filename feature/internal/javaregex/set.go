@@ -2,7 +2,6 @@ package javaregex
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"unicode"
 
@@ -114,19 +113,4 @@ func (s set) withCases(limit rune) set {
 		}
 	}
 	return union(s, added)
-}
-
-// String returns the set in regexp2's syntax.
-func (s set) String() string {
-	if len(s) == 0 {
-		return `[^\s\S]`
-	}
-	text := []byte{'['}
-	for _, part := range s {
-		text = fmt.Appendf(text, `\x{%X}`, part.low)
-		if part.high > part.low {
-			text = fmt.Appendf(text, `-\x{%X}`, part.high)
-		}
-	}
-	return string(append(text, ']'))
 }

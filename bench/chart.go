@@ -27,7 +27,9 @@ func (r *run) chart() string {
 			at(tick), top-4, height-10, top-10, figure(tick, "x"))
 	}
 	for i, l := range lines {
-		lead, y, colour := r.lead(l.name, peers...), top+rowHeight*i, "#2a7ab0"
+		lead := r.lead(l.name, peers...)
+		y := top + rowHeight*i
+		colour := "#2a7ab0"
 		if lead < 1 {
 			colour = "#d9772b"
 		}

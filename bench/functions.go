@@ -33,7 +33,8 @@ var (
 func handLoop[I, O any](df *frame.Frame, name string, f func(I) O) float64 {
 	in := must(frame.Values[I](df, name))
 	return median(func() {
-		out, share := make([]O, len(in)), len(in)/runtime.GOMAXPROCS(0)+1
+		out := make([]O, len(in))
+		share := len(in)/runtime.GOMAXPROCS(0) + 1
 		var running sync.WaitGroup
 		for start := 0; start < len(in); start += share {
 			running.Go(func() { applyAll(out[start:], in[start:min(start+share, len(in))], f) })

@@ -42,7 +42,8 @@ type run struct {
 	peers, data string
 	figures     map[string]map[string]float64 // by name, then by who
 	digests     map[string]map[string][]float64
-	lines       []line // of the report, in order
+	lines       []line            // of the report, in order
+	others      map[string]string // the figures that are not times a row, as they are shown
 
 	loadedName string
 	loaded     *frame.Frame
@@ -52,7 +53,7 @@ func main() {
 	if os.Getenv(asCommand) != "" {
 		cli.Main()
 	}
-	r := &run{figures: map[string]map[string]float64{}, digests: map[string]map[string][]float64{}}
+	r := &run{figures: map[string]map[string]float64{}, digests: map[string]map[string][]float64{}, others: map[string]string{}}
 	flag.StringVar(&r.peers, "peers", ".tools/peers", "`folder` of the peers' environment")
 	flag.StringVar(&r.data, "data", ".tools/bench", "`folder` for the data, which is made if absent, and the report")
 	only := flag.String("only", "", "time only the workloads or groups that match this `pattern`")

@@ -42,15 +42,23 @@ func medianOf(leastRuns int, job func()) float64 {
 // table returns the named table, and keeps no other in memory.
 func (r *run) table(name string) *frame.Frame {
 	if r.loadedName != name {
-		r.loadedName, r.loaded = name, nil
+		r.unload()
 		r.loaded = plain(must(parquetio.Read(ctx, r.path(name+".parquet"))))
+		r.loadedName = name
 	}
 	return r.loaded
 }
 
+// unload lets go of the table in memory.
+func (r *run) unload() {
+	r.loadedName = ""
+	r.loaded = nil
+}
+
 // plain copies df into plain storage, so that no stage profits from a file's dictionaries.
 func plain(df *frame.Frame) *frame.Frame {
-	fields, columns := df.Schema().Fields(), make([]*colbuf.Column, df.Schema().Len())
+	fields := df.Schema().Fields()
+	columns := make([]*colbuf.Column, df.Schema().Len())
 	for k := range fields {
 		fields[k].Type = types.Plain(fields[k].Type)
 		read := columnOf(df, k)
@@ -85,14 +93,17 @@ func fitAndTransform(p *pipeline.Pipeline, df *frame.Frame) *frame.Frame {
 
 // measure times a workload through each interface.
 func (r *run) measure(w workload) {
-	df, p := r.table(w.Table), (*pipeline.Pipeline)(nil)
+	df := r.table(w.Table)
+	var p *pipeline.Pipeline
 	if w.Trained {
 		p = pipeline.New(must(sparkio.Load(r.path("models", w.Name))))
 	} else {
 		p = pipelineOf(w.Stages)
 	}
 	r.agree(w, digest(columnOf(fitAndTransform(p, df), 0)))
-	rows, small, model := float64(df.Len()), df.Head(smallRows), must(p.Fit(ctx, df))
+	rows := float64(df.Len())
+	small := df.Head(smallRows)
+	model := must(p.Fit(ctx, df))
 	r.record(w.Name, ours, median(func() { fitAndTransform(p, df) })/rows)
 	r.record(w.Name+smallSuffix, ours, median(func() { fitAndTransform(p, small) }))
 	r.record(w.Name, viaStream, median(func() {
@@ -122,8 +133,10 @@ func inPieces(df *frame.Frame) frame.Source {
 	const rows = 16384
 	return frame.NewSource(df.Schema(), func(context.Context) iter.Seq2[*frame.Frame, error] {
 		return func(yield func(*frame.Frame, error) bool) {
-			for start := 0; start < df.Len() && yield(df.Slice(start, start+rows), nil); {
-				start += rows
+			for start := 0; start < df.Len(); start += rows {
+				if !yield(df.Slice(start, start+rows), nil) {
+					return
+				}
 			}
 		}
 	})
@@ -134,7 +147,8 @@ func command(args ...string) { check(newCommand(args).Run()) }
 
 func newCommand(args []string) *exec.Cmd {
 	process := exec.Command(must(os.Executable()), args...)
-	process.Env, process.Stderr = append(os.Environ(), asCommand+"=1"), os.Stderr
+	process.Env = append(os.Environ(), asCommand+"=1")
+	process.Stderr = os.Stderr
 	return process
 }
 
@@ -163,7 +177,8 @@ func digest(c *colbuf.Column) []float64 {
 			sum++
 		case kind == types.KindVector:
 			for slot, value := range c.Vector(i).Stored() {
-				sum, bySlot = sum+math.Abs(value), bySlot+math.Abs(value)*float64(slot%7+1)
+				sum += math.Abs(value)
+				bySlot += math.Abs(value) * float64(slot%7+1)
 			}
 		}
 	}

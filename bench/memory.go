@@ -12,7 +12,8 @@ import (
 func peakMegabytes(args ...string) (peak float64) {
 	process := newCommand(args)
 	check(process.Start())
-	done, highWater := make(chan error), regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+	done := make(chan error)
+	highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 	go func() { done <- process.Wait() }()
 	for {
 		select {

@@ -72,7 +72,8 @@ func timeFrom[In any](model *pipeline.Model, df *frame.Frame) (nanos, allocation
 }
 
 func timeTo[In, Out any](model *pipeline.Model, df *frame.Frame) (nanos, allocations float64) {
-	f, rows := must(pipeline.NewRowFunc[In, struct{ Out Out }](model)), must(frame.Structs[In](df))
+	f := must(pipeline.NewRowFunc[In, struct{ Out Out }](model))
+	rows := must(frame.Structs[In](df))
 	var result struct{ Out Out }
 	all := func() {
 		for i := range rows {

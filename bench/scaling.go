@@ -13,7 +13,7 @@ func (r *run) measureScaling() {
 		cores := runtime.GOMAXPROCS(1)
 		one := timeAlike(stages, df)
 		runtime.GOMAXPROCS(2)
-		r.record("two cores against one, "+name, ours, one/timeAlike(stages, df))
+		r.others["speed on two cores against one, "+name] = figure(one/timeAlike(stages, df), "x")
 		runtime.GOMAXPROCS(cores)
 		r.tenfold("rows, "+name, func(tenths int) ([]stage, *frame.Frame) {
 			whole := r.table(name)
@@ -34,13 +34,14 @@ func (r *run) measureScaling() {
 func (r *run) tenfold(what string, job func(tenths int) ([]stage, *frame.Frame)) {
 	timed := func(tenths int) float64 {
 		stages, df := job(tenths)
-		r.loadedName, r.loaded = "", nil
+		r.unload()
 		return timeAlike(stages, df)
 	}
-	r.record("ten times the "+what, ours, timed(10)/timed(1))
+	r.others["time for ten times the "+what] = figure(timed(10)/timed(1), "x")
 }
 
-// timeAlike gives a long job as many runs as let its heap settle, which a short one has anyway.
+// timeAlike times a job over at least 15 runs. A short job gets that many anyway, and a long one
+// needs them for its heap to settle likewise.
 func timeAlike(stages []stage, df *frame.Frame) float64 {
 	const runs = 15
 	p := pipelineOf(stages)

@@ -50,7 +50,8 @@ func (r *run) measureFiles() {
 		{"parquet", func(p string) (*frame.Frame, error) { return parquetio.Read(ctx, p) }, func(p string) error { return parquetio.Write(ctx, p, df) }},
 		{"arrow", func(p string) (*frame.Frame, error) { return arrowio.Read(ctx, p) }, func(p string) error { return arrowio.Write(ctx, p, df) }},
 	} {
-		in, out, read := r.path("tabular."+f.name), r.path("out."+f.name), workload{Name: "read-" + f.name, Tolerance: 1e-9}
+		in, out := r.path("tabular."+f.name), r.path("out."+f.name)
+		read := workload{Name: "read-" + f.name, Tolerance: 1e-9}
 		check(f.write(out))
 		r.agree(read, digest(columnOf(must(f.read(in)), 0)))
 		r.agree(workload{Name: "write-" + f.name, Tolerance: read.Tolerance}, digest(columnOf(must(f.read(out)), 0)))
@@ -66,13 +67,14 @@ func (r *run) measureFiles() {
 	convert()
 	r.agree(workload{Name: "file"}, digest(columnOf(must(parquetio.Read(ctx, r.path("out.parquet"))), 9)))
 	r.add("files", "file", median(convert)/rows)
-	r.record("command start, ms", ours, median(func() { command("stages") })/1e6)
+	r.others["the command's start"] = figure(median(func() { command("stages") })/1e6, " ms")
 	r.measureMemory()
 }
 
 // measureMemory takes the command's peak memory on the tabular data, and on ten times as much.
 func (r *run) measureMemory() {
-	csv, large := must(os.ReadFile(r.path("tabular.csv"))), r.path("large.csv")
+	csv := must(os.ReadFile(r.path("tabular.csv")))
+	large := r.path("large.csv")
 	_, body, _ := bytes.Cut(csv, []byte("\n"))
 	file := must(os.Create(large))
 	for _, part := range append([][]byte{csv}, slices.Repeat([][]byte{body}, 9)...) {
@@ -80,9 +82,11 @@ func (r *run) measureMemory() {
 	}
 	check(file.Close())
 	check(os.WriteFile(r.path("pipeline.json"), pipelineFile(tabular("out")), 0o600))
-	for data, size := range map[string]string{r.path("tabular.csv"): "", large: " at 10x"} {
-		r.record("streaming fit"+size+", MB", ours, peakMegabytes("fit", r.path("pipeline.json"), data, "-o", r.path("model.json")))
-		r.record("streaming transform"+size+", MB", ours, peakMegabytes("transform", r.path("model.json"), data, "-o", r.path("out.parquet")))
+	for data, size := range map[string]string{r.path("tabular.csv"): "", large: ", ten times the rows"} {
+		fit := peakMegabytes("fit", r.path("pipeline.json"), data, "-o", r.path("model.json"))
+		transform := peakMegabytes("transform", r.path("model.json"), data, "-o", r.path("out.parquet"))
+		r.others["memory of a streaming fit"+size] = figure(fit, " MB")
+		r.others["memory of a streaming transform"+size] = figure(transform, " MB")
 	}
 	check(os.Remove(large))
 	check(os.Remove(r.path("out.parquet")))
@@ -91,7 +95,8 @@ func (r *run) measureMemory() {
 func (r *run) measureVocabulary() {
 	const words = 1 << 18
 	df := must(frame.New(frame.Col("words", [][]string{numbered("word%d", words)})))
-	model, path := must(feature.CountVectorizer.WithInputCol("words").Fit(ctx, df)), r.path("model.json")
+	model := must(feature.CountVectorizer.WithInputCol("words").Fit(ctx, df))
+	path := r.path("model.json")
 	r.add("files", "save-vocabulary", median(func() { check(modelio.Save(path, model)) })/words)
 	r.agree(workload{Name: "load-vocabulary"}, digest(columnOf(must(must(modelio.Load(path)).Transform(ctx, df)), 1)))
 	r.add("files", "load-vocabulary", median(func() { must(modelio.Load(path)) })/words)

@@ -130,7 +130,10 @@ func stockStages() []workload {
 	alone := func(table, kind string, in any, params ...set) workload {
 		return workload{Name: kind, Table: table, Stages: []stage{step(kind, in, "out", params...)}, Spark: true, Tolerance: 1e-4}
 	}
-	loosely := func(w workload) workload { w.Tolerance = 1e-2; return w }
+	loosely := func(w workload) workload {
+		w.Tolerance = 1e-2
+		return w
+	}
 	trained := func(s stage) workload {
 		return workload{Name: s.Kind, Table: "vectors", Stages: []stage{s}, Spark: true, Trained: true}
 	}
@@ -140,8 +143,9 @@ func stockStages() []workload {
 	}
 	word2vec := trained(step("Word2Vec", "words", "out", set{"vectorSize": 32, "minCount": 50}))
 	word2vec.Table = "documents"
-	sizeHint, variance := alone("vectors", "VectorSizeHint", "v"), selector("VarianceThresholdSelector", set{"varianceThreshold": 1.5})
+	sizeHint := alone("vectors", "VectorSizeHint", "v")
 	sizeHint.Stages = []stage{{"VectorSizeHint", set{"inputCol": "v", "size": 8}}, step("VectorSlicer", "v", "out", set{"indices": []int{0}})}
+	variance := selector("VarianceThresholdSelector", set{"varianceThreshold": 1.5})
 	variance.Trained = false
 	return slices.Concat(grouped("stages",
 		alone("documents", "Tokenizer", "text"),
@@ -198,7 +202,8 @@ func stockStages() []workload {
 
 func grouped(group string, workloads ...workload) []workload {
 	for i := range workloads {
-		workloads[i].group, workloads[i].Tolerance = group, max(workloads[i].Tolerance, 1e-9)
+		workloads[i].group = group
+		workloads[i].Tolerance = max(workloads[i].Tolerance, 1e-9)
 	}
 	return workloads
 }

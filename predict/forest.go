@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stagecraft/stagecraft/types"
+	"github.com/stagecraft/stagecraft/predict/internal/trees"
 )
 
 // A Forest is what a tree model has learned. A decision tree's has one tree.
@@ -16,14 +16,14 @@ type Forest struct {
 	Trees    []Tree `json:"trees"`
 }
 
-// A Tree is a list of nodes, of which the first is the root. It may be [MaxDepth] splits deep.
+// A Tree is a list of nodes, of which the first is the root. It may be 100 splits deep.
 type Tree struct {
 	Weight float64 `json:"weight,omitzero"` // in a boosted model
 	Nodes  []Node  `json:"nodes"`
 }
 
-// MaxDepth is the limit on a tree's depth. Spark's is 30.
-const MaxDepth = 100
+// maxDepth is the limit on a tree's depth. Spark's is 30.
+const maxDepth = 100
 
 // A Node is a split, or else a leaf, whose Left and Right are 0.
 //
@@ -43,54 +43,53 @@ type Node struct {
 	Variance float64   `json:"variance,omitzero"`
 }
 
-// check returns an error unless the forest's trees are trees, and fit its sizes.
-func (f Forest) check() error {
-	if f.Features < 1 || f.Features > types.MaxVectorSize {
-		return fmt.Errorf("there are %d features, want from 1 to %d", f.Features, types.MaxVectorSize)
-	}
+// compile returns the forest's walker, or an error unless its trees are trees and fit its sizes.
+func (f Forest) compile() (*trees.Walker, error) {
 	if len(f.Trees) == 0 {
-		return errors.New("there are no trees")
+		return nil, errors.New("there are no trees")
 	}
+	forest := make([][]trees.Node, len(f.Trees))
 	for i, tree := range f.Trees {
-		seen := make([]bool, len(tree.Nodes))
-		if err := f.checkBelow(tree.Nodes, 0, 0, seen); err != nil {
-			return fmt.Errorf("tree %d: %w", i, err)
+		for id := range tree.Nodes {
+			n := &tree.Nodes[id]
+			if err := n.check(f.Classes); err != nil {
+				return nil, fmt.Errorf("tree %d: node %d %w", i, id, err)
+			}
+			forest[i] = append(forest[i], n.compile())
 		}
-		if stray := slices.Index(seen, false); stray >= 0 {
-			return fmt.Errorf("tree %d: no path leads to node %d", i, stray)
-		}
+	}
+	return trees.NewWalker(forest, trees.Limits{Features: f.Features, Depth: maxDepth})
+}
+
+// check returns an error that completes a sentence about the node.
+func (n *Node) check(classes int) error {
+	isLeaf := n.Left == 0 && n.Right == 0
+	isBadCount := func(count float64) bool { return !(count >= 0) || math.IsInf(count, 1) }
+	isBadCategory := func(category int) bool { return category < 0 || category >= n.Categories }
+	switch {
+	case isLeaf && len(n.Counts) != classes:
+		return fmt.Errorf("has %d counts for %d classes", len(n.Counts), classes)
+	case slices.ContainsFunc(n.Counts, isBadCount):
+		return errors.New("has a count that is negative or not finite")
+	case !isLeaf && (n.Categories < 0 || n.Categories > math.MaxInt32 || slices.ContainsFunc(n.LeftCategories, isBadCategory)):
+		return fmt.Errorf("has %d categories, which is out of range or too few for those that go left", n.Categories)
 	}
 	return nil
 }
 
-func (f Forest) checkBelow(nodes []Node, id, depth int, seen []bool) error {
+func (n *Node) compile() trees.Node {
+	node := trees.Node{Left: n.Left, Right: n.Right, Feature: n.Feature}
 	switch {
-	case id < 0 || id >= len(nodes):
-		return fmt.Errorf("it lacks node %d", id)
-	case seen[id]:
-		return fmt.Errorf("node %d is reached twice, so this is not a tree", id)
-	case depth > MaxDepth:
-		return fmt.Errorf("it is more than %d splits deep", MaxDepth)
+	case node.IsLeaf():
+	case n.Categories == 0:
+		node.SplitAt(n.Threshold)
+	case len(n.LeftCategories) <= n.Categories/2:
+		node.SplitOn(n.LeftCategories, trees.Exact)
+	default:
+		// The categories that go right are the fewer, so every other value goes left.
+		node.SplitOn(trees.Complement(n.LeftCategories, n.Categories), trees.Exact)
+		node.StartsRight = false
+		node.MissingLeft = true
 	}
-	seen[id] = true
-	n := &nodes[id]
-	switch {
-	case n.isLeaf() && len(n.Counts) != f.Classes:
-		return fmt.Errorf("node %d has %d counts for %d classes", id, len(n.Counts), f.Classes)
-	case slices.ContainsFunc(n.Counts, func(count float64) bool { return !(count >= 0) || math.IsInf(count, 1) }):
-		return fmt.Errorf("node %d has a count that is negative or not finite", id)
-	case n.isLeaf():
-		return nil
-	case n.Feature < 0 || n.Feature >= f.Features:
-		return fmt.Errorf("node %d splits on feature %d, but there are %d, counted from 0", id, n.Feature, f.Features)
-	case n.Categories < 0 || n.Categories > math.MaxInt32 ||
-		slices.ContainsFunc(n.LeftCategories, func(c int) bool { return c < 0 || c >= n.Categories }):
-		return fmt.Errorf("node %d has %d categories, which is out of range or too few for those that go left", id, n.Categories)
-	}
-	if err := f.checkBelow(nodes, n.Left, depth+1, seen); err != nil {
-		return err
-	}
-	return f.checkBelow(nodes, n.Right, depth+1, seen)
+	return node
 }
-
-func (n *Node) isLeaf() bool { return n.Left == 0 && n.Right == 0 }

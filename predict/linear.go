@@ -9,6 +9,7 @@ import (
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
+	"github.com/stagecraft/stagecraft/predict/internal/scoring"
 )
 
 // LinearRegression predicts w·x + b, from a [Linear] of one row.
@@ -56,21 +57,13 @@ func (l Linear) compileOneRow() (*vecmath.Affine, error) {
 }
 
 // linearScorer returns the scorer whose scores are the outputs of m.
-func linearScorer(m *vecmath.Affine, classes int) scorer {
-	return scorer{features: m.Inputs(), classes: classes, score: func(dst []float64, x *batch, w *workspace) error {
-		x.apply(dst, m, w)
-		return nil
-	}}
+func linearScorer(m *vecmath.Affine, classes int) scoring.Scorer {
+	return scoring.Scorer{Features: m.Inputs(), Classes: classes, Score: scoring.Affine(m)}
 }
 
 // marginScorer returns the scorer that predicts class 1 where the one output of m exceeds threshold.
-func marginScorer(m *vecmath.Affine, threshold float64) scorer {
-	return scorer{features: m.Inputs(), classes: 2, margin: &threshold,
-		score: func(dst []float64, x *batch, w *workspace) error {
-			x.apply(dst[x.rows:], m, w)
-			oppose(dst)
-			return nil
-		}}
+func marginScorer(m *vecmath.Affine, threshold float64) scoring.Scorer {
+	return scoring.Scorer{Features: m.Inputs(), Classes: 2, Margin: &threshold, Score: scoring.OpposedAffine(m)}
 }
 
 func linearRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
@@ -78,7 +71,7 @@ func linearRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return linearScorer(m, 0).bind(p)
+	return linearScorer(m, 0).Bind(settings(p))
 }
 
 func linearSVC(p params.Set, state Linear) (pipeline.BindFunc, error) {
@@ -86,7 +79,7 @@ func linearSVC(p params.Set, state Linear) (pipeline.BindFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return marginScorer(m, Threshold.Get(p)).bind(p)
+	return marginScorer(m, Threshold.Get(p)).Bind(settings(p))
 }
 
 func logisticRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
@@ -96,14 +89,14 @@ func logisticRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
 	}
 	if m.Outputs() > 1 {
 		s := linearScorer(m, m.Outputs())
-		s.probability = softmax
-		return s.bind(p)
+		s.Probability = scoring.Softmax
+		return s.Bind(settings(p))
 	}
 	t := Threshold.Get(p)
 	if pair := Thresholds.Get(p); len(pair) == 2 {
 		t = 1 / (1 + pair[0]/pair[1])
 	}
 	s := marginScorer(m, math.Log(t/(1-t)))
-	s.probability = logistic(1)
-	return s.bind(p)
+	s.Probability = scoring.Logistic(1)
+	return s.Bind(settings(p))
 }

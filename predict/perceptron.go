@@ -9,6 +9,7 @@ import (
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
+	"github.com/stagecraft/stagecraft/predict/internal/scoring"
 )
 
 // MultilayerPerceptronClassifier passes a vector through the layers of a [Network], with the
@@ -28,25 +29,20 @@ func perceptron(p params.Set, state Network) (pipeline.BindFunc, error) {
 	}
 	layers := make([]*vecmath.Affine, len(state.Layers))
 	for i, layer := range state.Layers {
-		var err error
-		if layers[i], err = layer.compile(); err != nil {
+		m, err := layer.compile()
+		if err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i, err)
 		}
+		layers[i] = m
 		if i > 0 && layers[i].Inputs() != layers[i-1].Outputs() {
 			return nil, fmt.Errorf("layer %d takes %d values, but is given %d", i, layers[i].Inputs(), layers[i-1].Outputs())
 		}
 	}
-	hidden, last := layers[:len(layers)-1], layers[len(layers)-1]
-	return scorer{features: layers[0].Inputs(), classes: last.Outputs(), probability: softmax,
-		score: func(dst []float64, x *batch, w *workspace) error {
-			var next batch
-			for i, layer := range hidden {
-				units := w.through(i%2, layer, x)
-				sigmoids(units)
-				next.set(x.rows, layer.Outputs(), nil, units)
-				x = &next
-			}
-			x.apply(dst, last, w)
-			return nil
-		}}.bind(p)
+	s := scoring.Scorer{
+		Features:    layers[0].Inputs(),
+		Classes:     layers[len(layers)-1].Outputs(),
+		Score:       scoring.Network(layers),
+		Probability: scoring.Softmax,
+	}
+	return s.Bind(settings(p))
 }

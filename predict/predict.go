@@ -14,6 +14,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
+	"github.com/stagecraft/stagecraft/predict/internal/scoring"
 )
 
 // The params that name a model's columns, as in Spark.
@@ -40,3 +41,15 @@ var (
 	linearParams        = slices.Concat(iterativeParams, stock.Training[int64]("aggregationDepth"),
 		stock.Training[float64]("regParam", "maxBlockSizeInMB"), stock.Training[bool]("fitIntercept", "standardization"))
 )
+
+// settings returns what the shared kernel needs of a model's params.
+func settings(p params.Set) scoring.Settings {
+	return scoring.Settings{
+		Features:      FeaturesCol.Get(p),
+		Label:         LabelCol.Get(p),
+		Prediction:    PredictionCol.Get(p),
+		RawPrediction: RawPredictionCol.Get(p),
+		Probability:   ProbabilityCol.Get(p),
+		Thresholds:    Thresholds.Get(p),
+	}
+}

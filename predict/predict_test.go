@@ -83,6 +83,7 @@ func TestThresholds(t *testing.T) {
 		{"nothing exceeds 1", line(0, 1), predict.Threshold.To(1), []float64{0, 0, 0}},
 		{"a pair is a ratio", line(0, 1), predict.Thresholds.To([]float64{3, 1}), []float64{0, 1, 1}},
 		{"the first of equal classes wins", threeWay, predict.Threshold.To(0.9), []float64{0, 0, 2}},
+		{"the first of equal ratios wins", threeWay, predict.Thresholds.To([]float64{1, 1, 1}), []float64{0, 0, 2}},
 		{"a zero wins wherever its class is possible", threeWay, predict.Thresholds.To([]float64{1, 0, 1}), []float64{0, 1, 1}},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
@@ -225,6 +226,7 @@ func TestInconsistentStatesAreRefused(t *testing.T) {
 		{predict.RandomForestClassifier, tree(`{}`), "0 classes"},
 		{predict.RandomForestClassifier, `{"features":1,"classes":1099511627776,"trees":[{"nodes":[{"counts":[1]}]}]}`, "1 counts"},
 		{predict.RandomForestClassifier, `{"features":1,"classes":1,"trees":[{"nodes":[{"counts":[-1]}]}]}`, "negative"},
+		{predict.RandomForestClassifier, `{"features":1,"classes":1,"trees":[{"nodes":[{"counts":["Infinity"]}]}]}`, "not finite"},
 		{predict.DecisionTreeRegressor, `{"features":1,"trees":[{"nodes":[{}]},{"nodes":[{}]}]}`, "2 trees, want 1"},
 	} {
 		t.Run(c.want, func(t *testing.T) { check.Error(t, check.Err(c.estimator.Restore([]byte(c.state))), c.want) })

@@ -7,6 +7,8 @@ import (
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
+	"github.com/stagecraft/stagecraft/predict/internal/scoring"
+	"github.com/stagecraft/stagecraft/predict/internal/trees"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -52,125 +54,92 @@ var (
 		stock.Training[float64]("stepSize", "validationTol"), stock.Training[string]("lossType", "validationIndicatorCol"))
 )
 
+func treeClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	counts := func(dst []float64, _ *Tree, leaf *Node) { copy(dst, leaf.Counts) }
+	return treeModel{isSingle: true, byClass: true, leaf: counts}.bind(p, state)
+}
+
+func treeRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	return treeModel{isSingle: true, leaf: leafValue}.bind(p, state)
+}
+
+func forestClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	shares := func(dst []float64, _ *Tree, leaf *Node) { scoring.Normalise(dst, leaf.Counts) }
+	return treeModel{byClass: true, leaf: shares}.bind(p, state)
+}
+
+func forestRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	mean := func(s *scoring.Scorer) {
+		s.Score = scoring.Then(s.Score, func(totals []float64) { scoring.Divide(totals, float64(len(state.Trees))) })
+	}
+	return treeModel{leaf: leafValue, adjust: mean}.bind(p, state)
+}
+
+func boostedRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	return treeModel{leaf: weightedValue}.bind(p, state)
+}
+
+func boostedClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
+	twoClasses := func(s *scoring.Scorer) {
+		s.Classes = 2
+		s.Score = scoring.Opposed(s.Score)
+		s.Probability = scoring.Logistic(2)
+	}
+	return treeModel{leaf: weightedValue, adjust: twoClasses}.bind(p, state)
+}
+
+func leafValue(dst []float64, _ *Tree, leaf *Node)        { dst[0] = leaf.Value }
+func weightedValue(dst []float64, tree *Tree, leaf *Node) { dst[0] = tree.Weight * leaf.Value }
+
 // A treeModel says how the leaves that a vector reaches add up to its scores.
 type treeModel struct {
 	isSingle bool
 	byClass  bool
 	// leaf sets what a leaf adds to the scores.
 	leaf func(dst []float64, tree *Tree, leaf *Node)
+	// adjust, if set, changes the scorer, whose scores are at first the totals of the leaves.
+	adjust func(*scoring.Scorer)
 }
 
-func leafValue(dst []float64, _ *Tree, leaf *Node)        { dst[0] = leaf.Value }
-func weightedValue(dst []float64, tree *Tree, leaf *Node) { dst[0] = tree.Weight * leaf.Value }
-
-func treeClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	counts := func(dst []float64, _ *Tree, leaf *Node) { copy(dst, leaf.Counts) }
-	return treeModel{isSingle: true, byClass: true, leaf: counts}.bind(p, state, nil)
-}
-
-func treeRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{isSingle: true, leaf: leafValue}.bind(p, state, nil)
-}
-
-func forestClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	shares := func(dst []float64, _ *Tree, leaf *Node) { normalise(dst, leaf.Counts) }
-	return treeModel{byClass: true, leaf: shares}.bind(p, state, nil)
-}
-
-func forestRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{leaf: leafValue}.bind(p, state, func(s *scorer, total scoreFunc) {
-		s.score = func(dst []float64, x *batch, w *workspace) error {
-			err := total(dst, x, w)
-			for row := range dst {
-				dst[row] /= float64(len(state.Trees))
-			}
-			return err
-		}
-	})
-}
-
-func boostedRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{leaf: weightedValue}.bind(p, state, nil)
-}
-
-func boostedClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{leaf: weightedValue}.bind(p, state, func(s *scorer, total scoreFunc) {
-		s.classes, s.probability = 2, logistic(2)
-		s.score = func(dst []float64, x *batch, w *workspace) error {
-			err := total(dst[x.rows:], x, w)
-			oppose(dst)
-			return err
-		}
-	})
-}
-
-// bind builds the scorer whose scores are the total of the leaves, which adjust may then change.
-func (m treeModel) bind(p params.Set, state Forest, adjust func(s *scorer, total scoreFunc)) (pipeline.BindFunc, error) {
+func (m treeModel) bind(p params.Set, state Forest) (pipeline.BindFunc, error) {
 	switch {
 	case m.isSingle && len(state.Trees) > 1:
 		return nil, fmt.Errorf("there are %d trees, want 1", len(state.Trees))
 	case m.byClass && state.Classes < 1 || !m.byClass && state.Classes != 0:
 		return nil, fmt.Errorf("there are %d classes, which does not suit this model", state.Classes)
 	}
-	f, err := newWalker(state)
+	walker, err := state.compile()
 	if err != nil {
 		return nil, err
 	}
 	width := max(1, state.Classes)
-	values := make([]float64, len(f.leaves)*width)
-	for i, leaf := range f.leaves {
-		m.leaf(values[i*width:][:width], leaf.tree, leaf.node)
-	}
-	s := scorer{features: state.Features, classes: state.Classes, details: m.details(p, f)}
-	s.score = func(dst []float64, x *batch, w *workspace) error {
-		f.walk(x, w)
-		for class := range width {
-			addLeaves(dst[class:], values[class:], width, w.nodes, x.rows)
-		}
-		return nil
-	}
+	sum := trees.Sum{Base: make([]float64, width), Width: width, Leaf: func(dst []float64, leaf trees.Leaf) {
+		tree := &state.Trees[leaf.Tree]
+		m.leaf(dst, tree, &tree.Nodes[leaf.Node])
+	}}
+	s := scoring.Scorer{Features: state.Features, Classes: state.Classes, Score: sum.Of(walker), Details: m.details(p, state, walker)}
 	if m.byClass {
-		s.probability = proportions
+		s.Probability = scoring.Proportions
 	}
-	if adjust != nil {
-		adjust(&s, s.score)
+	if m.adjust != nil {
+		m.adjust(&s)
 	}
-	return s.bind(p)
+	return s.Bind(settings(p))
 }
 
-// addLeaves sets a total for each row from the leaves that walk found. Both dst and values are
-// used at steps of width.
-func addLeaves(dst, values []float64, width int, leaves []uint32, rows int) {
-	for row := range rows {
-		total := 0.0
-		for at := row; at < len(leaves); at += rows {
-			total += values[int(leaves[at])*width]
-		}
-		dst[row*width] = total
-	}
-}
+// details returns the outputs that [VarianceCol] and [LeafCol] name.
+func (m treeModel) details(p params.Set, state Forest, walker *trees.Walker) []scoring.Detail {
+	variances := types.Field{Name: VarianceCol.Get(p), Type: types.Double}
+	variance := func(leaf trees.Leaf) float64 { return state.Trees[leaf.Tree].Nodes[leaf.Node].Variance }
 
-func (m treeModel) details(p params.Set, f *walker) []detail {
 	leafCount := func(tree int) types.Attribute {
-		return types.Attribute{Level: types.Nominal, Count: f.firstLeaf[tree+1] - f.firstLeaf[tree]}
+		return types.Attribute{Level: types.Nominal, Count: (len(state.Trees[tree].Nodes) + 1) / 2}
 	}
-	leaves := types.Field{Name: LeafCol.Get(p), Type: types.VectorType, Size: len(f.roots), Slots: leafCount}
+	leaves := types.Field{Name: LeafCol.Get(p), Type: types.VectorType, Size: len(state.Trees), Slots: leafCount}
 	if m.isSingle {
 		leaves = types.Field{Name: leaves.Name, Type: types.Double, Attribute: leafCount(0)}
 	}
-	return []detail{
-		{types.Field{Name: VarianceCol.Get(p), Type: types.Double}, func(dst []float64, w *workspace) {
-			for row := range dst {
-				dst[row] = f.leaves[w.nodes[row]].node.Variance
-			}
-		}},
-		{leaves, func(dst []float64, w *workspace) {
-			trees, rows := len(f.roots), w.batch.rows
-			for tree := range trees {
-				for row, leaf := range w.nodes[tree*rows:][:rows] {
-					dst[row*trees+tree] = float64(int(leaf) - f.firstLeaf[tree])
-				}
-			}
-		}},
-	}
+	fromLeft := func(leaf trees.Leaf) float64 { return float64(leaf.FromLeft) }
+
+	return []scoring.Detail{walker.Detail(variances, variance), walker.Detail(leaves, fromLeft)}
 }

@@ -86,9 +86,34 @@ func TestTreeOverTheLargestVectorCostsItsEntries(t *testing.T) {
 
 func TestDepthIsLimited(t *testing.T) {
 	var nodes []predict.Node
-	for i := range predict.MaxDepth + 1 {
+	for i := range 101 {
 		nodes = append(nodes, predict.Node{Left: 2*i + 1, Right: 2*i + 2}, predict.Node{})
 	}
 	_, err := predict.DecisionTreeRegressor.FromState(predict.Forest{Features: 1, Trees: []predict.Tree{{Nodes: append(nodes, predict.Node{})}}})
 	check.Error(t, err, "more than 100 splits deep")
+}
+
+func TestALeafWithoutCountsAddsNothing(t *testing.T) {
+	leaf := func(counts ...float64) predict.Tree { return predict.Tree{Nodes: []predict.Node{{Counts: counts}}} }
+	model := check.Must(predict.RandomForestClassifier.FromState(
+		predict.Forest{Features: 1, Classes: 2, Trees: []predict.Tree{leaf(0, 0), leaf(1, 3)}}))
+	near(t, score(t, model, types.Dense(0)), "probability", 0.25, 0.75)
+}
+
+// So many features leave a step too few bits to count the thresholds of feature 0 in one go.
+func TestManyFeaturesBesideOneWithManyThresholds(t *testing.T) {
+	const size = 40_000
+	forest := predict.Forest{Features: size}
+	stump := func(feature int, threshold float64) predict.Tree {
+		return predict.Tree{Weight: 1, Nodes: []predict.Node{{Feature: feature, Threshold: threshold, Left: 1, Right: 2}, {}, {Value: 1}}}
+	}
+	for i := range size {
+		forest.Trees = append(forest.Trees, stump(0, float64(i)), stump(i, inf))
+	}
+	want := []float64{0, 1, 32_766, 32_767, 32_768, 39_999, size}
+	var vectors []types.Vector
+	for _, x := range want { // a whole number is above as many thresholds
+		vectors = append(vectors, types.Sparse(size, []int32{0}, []float64{x}))
+	}
+	check.Equal(t, predictions(t, check.Must(predict.GBTRegressor.FromState(forest)), vectors...), want)
 }

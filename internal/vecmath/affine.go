@@ -13,7 +13,7 @@ import (
 // group is the number of outputs, or of vectors, that are summed at once, in registers.
 const group = 4
 
-// A Affine computes W·x + b. It is immutable.
+// An Affine computes W·x + b. It is immutable.
 type Affine struct {
 	inputs  int
 	rows    [][]float64 // output by output: the weights, and then the bias unless it is 0
@@ -47,7 +47,13 @@ func NewAffine(weights [][]float64, bias []float64) (*Affine, error) {
 	if len(weights) == 1 {
 		return &Affine{inputs: inputs, weights: weights[0], bias: bias}, nil
 	}
-	m := &Affine{inputs, slices.Clone(weights), make([]float64, len(weights)*inputs+group), make([]int32, inputs), bias}
+	m := &Affine{
+		inputs:  inputs,
+		rows:    slices.Clone(weights),
+		weights: make([]float64, len(weights)*inputs+group),
+		every:   make([]int32, inputs),
+		bias:    bias,
+	}
 	for slot := range inputs {
 		m.every[slot] = int32(slot)
 		for i, row := range weights {
@@ -101,8 +107,9 @@ func (m *Affine) Apply(dst []float64, v *types.Vector) {
 // sumGroup returns, for each i of a group, the sum over k of x[k] * weights[slots[k]*stride+i].
 func sumGroup(weights []float64, stride int, slots []int32, x []float64) (a, b, c, d float64) {
 	for k, slot := range slots {
-		x, w := x[k], (*[group]float64)(weights[int(slot)*stride:])
-		a, b, c, d = a+float64(x*w[0]), b+float64(x*w[1]), c+float64(x*w[2]), d+float64(x*w[3])
+		value := x[k]
+		w := (*[group]float64)(weights[int(slot)*stride:])
+		a, b, c, d = a+float64(value*w[0]), b+float64(value*w[1]), c+float64(value*w[2]), d+float64(value*w[3])
 	}
 	return a, b, c, d
 }
@@ -114,11 +121,13 @@ func sparseDot(w []float64, v *types.Vector) (sum float64) {
 	return sum
 }
 
-// dots sets dst to bias plus the product of w with each dense vector in values.
+// dots sets dst to bias plus the product of w with each dense vector in values. It keeps four
+// partial sums, so that one addition need not wait for the last.
 func dots(dst, values, w []float64, bias float64) {
 	for row := range dst {
 		var a, b, c, d float64
-		x, i := values[row*len(w):][:len(w)], 0
+		x := values[row*len(w):][:len(w)]
+		i := 0
 		for ; i < len(w)-3; i += 4 {
 			a, b, c, d = a+float64(x[i]*w[i]), b+float64(x[i+1]*w[i+1]), c+float64(x[i+2]*w[i+2]), d+float64(x[i+3]*w[i+3])
 		}

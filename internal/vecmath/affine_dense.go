@@ -17,7 +17,7 @@ type planes struct {
 	slots  [][]float64 // views of values
 }
 
-// resize reports whether the shape is new.
+// resize makes room for rows vectors of one size, and reports whether that changed the shape.
 func (p *planes) resize(rows, size int) bool {
 	if len(p.slots) == size && len(p.values) == rows*size {
 		return false
@@ -27,7 +27,8 @@ func (p *planes) resize(rows, size int) bool {
 	return true
 }
 
-// BatchRows is how many vectors make a batch: few enough that the next ones arrive from memory meanwhile.
+// BatchRows is how many vectors make a batch. A batch is small, so that the CPU can fetch the next
+// one from memory while it works on this one.
 const BatchRows = 64
 
 // ApplyDense is Apply for dense vectors whose values follow one another, as their results do in dst.
@@ -46,18 +47,23 @@ func (m *Affine) ApplyDense(dst, values []float64, s *Scratch) {
 			f64.VecMat(sums, m.rows[i], slots, rows)
 		}
 		f64.InterleaveN(dst, s.out.slots)
-		dst, values = dst[rows*outputs:], values[rows*size:]
+		dst = dst[rows*outputs:]
+		values = values[rows*size:]
 	}
-	for ; len(dst) >= group*outputs; dst, values = dst[group*outputs:], values[group*size:] {
+	for len(dst) >= group*outputs {
 		m.applyGroup(dst, values)
+		dst = dst[group*outputs:]
+		values = values[group*size:]
 	}
-	for ; len(dst) > 0; dst, values = dst[outputs:], values[size:] {
+	for len(dst) > 0 {
 		m.Apply(dst[:outputs], &types.Vector{Size: size, Values: values[:size]})
+		dst = dst[outputs:]
+		values = values[size:]
 	}
 }
 
-// Transposes reports whether the map has outputs enough to pay for [Scratch.Transpose], which costs
-// the more a value the longer the vectors are.
+// Transposes reports whether the map has enough outputs for [Scratch.Transpose] to pay. Longer
+// vectors cost more for each value to transpose, so they need more outputs.
 func (m *Affine) Transposes() bool { return m.Outputs() >= min(16, m.inputs/10+1) }
 
 // applyGroup is ApplyDense for the first group of vectors.

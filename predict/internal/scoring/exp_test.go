@@ -1,4 +1,4 @@
-package predict
+package scoring
 
 import (
 	"math"
@@ -17,7 +17,7 @@ func TestExponentiateAgreesWithMath(t *testing.T) {
 		inputs = append(inputs, random.NormFloat64(), 1400*random.Float64()-700)
 	}
 	got := slices.Clone(inputs)
-	exponentiate(got)
+	Exponentiate(got)
 	for i, x := range inputs {
 		if !cmp.Equal(got[i], math.Exp(x), cmpopts.EquateApprox(2e-15, 0), cmpopts.EquateNaNs()) {
 			t.Fatalf("e^%v = %v, want %v", x, got[i], math.Exp(x))

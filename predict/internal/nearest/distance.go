@@ -1,29 +1,31 @@
-package predict
+package nearest
 
 import "github.com/stagecraft/stagecraft/types"
 
-// A point measures squared distances from itself, each slot with its own weight.
-type point struct {
+// A Point measures squared distances from itself, each slot with its own weight.
+type Point struct {
 	centre  []float64
 	weights []float64
 	origin  wideSum // the distance of the zero vector
 }
 
-func newPoint(centre, weights []float64) point {
-	p := point{centre: centre, weights: weights}
+// NewPoint returns the point at centre. It keeps both slices.
+func NewPoint(centre, weights []float64) Point {
+	p := Point{centre: centre, weights: weights}
 	for slot := range centre {
 		p.origin.add(p.term(slot, 0))
 	}
 	return p
 }
 
-func (p *point) term(slot int, x float64) float64 {
+func (p *Point) term(slot int, x float64) float64 {
 	d := x - p.centre[slot]
 	return float64(d * d * p.weights[slot])
 }
 
-// distance corrects the origin's for each entry of a sparse vector, so its cost follows those.
-func (p *point) distance(v *types.Vector) float64 {
+// Distance returns the weighted squared distance to v. For a sparse vector it starts from the
+// distance of the zero vector and corrects that for each entry, so the cost follows the entries.
+func (p *Point) Distance(v *types.Vector) float64 {
 	var a, b float64
 	if !v.IsDense() {
 		rest := p.origin
@@ -37,7 +39,8 @@ func (p *point) distance(v *types.Vector) float64 {
 	centre, weights := p.centre[:len(x)], p.weights[:len(x)]
 	for i := 1; i < len(x); i += 2 {
 		d, e := x[i-1]-centre[i-1], x[i]-centre[i]
-		a, b = a+float64(d*d*weights[i-1]), b+float64(e*e*weights[i])
+		a += float64(d * d * weights[i-1])
+		b += float64(e * e * weights[i])
 	}
 	if len(x)%2 == 1 {
 		a += p.term(len(x)-1, x[len(x)-1])

@@ -1,4 +1,4 @@
-package predict
+package scoring
 
 import (
 	"math"
@@ -11,19 +11,21 @@ const expSteps = 64
 // expTable holds 2^(j/expSteps), made with square roots because every CPU rounds those alike.
 var expTable = func() (table [expSteps]float64) {
 	table[0] = 1
-	for step, root := expSteps/2, math.Sqrt2; step > 0; step, root = step/2, math.Sqrt(root) {
+	root := math.Sqrt2
+	for step := expSteps / 2; step > 0; step /= 2 {
 		for j := step; j < expSteps; j += 2 * step {
 			table[j] = table[j-step] * root
 		}
+		root = math.Sqrt(root)
 	}
 	return table
 }()
 
-// exponentiate replaces each x by e^x, to within 2e-15 of its size. It is several times faster than
+// Exponentiate replaces each x by e^x, to within 2e-15 of its size. It is several times faster than
 // [math.Exp], which it needs only near the ends of the range of a double.
 //
 // With x = k·ln2/expSteps + r, e^x is a power of 2, times an entry of the table, times a short series in r.
-func exponentiate(values []float64) {
+func Exponentiate(values []float64) {
 	const (
 		rounder  = 3 << 51 // adding it leaves the nearest integer in the low bits
 		stepHigh = 0x1.62e42feep-1 / expSteps
@@ -35,7 +37,8 @@ func exponentiate(values []float64) {
 			continue
 		}
 		rounded := float64(x*(expSteps/math.Ln2)) + rounder
-		k, bits := rounded-rounder, math.Float64bits(rounded)
+		k := rounded - rounder
+		bits := math.Float64bits(rounded)
 		r := x - float64(k*stepHigh) - float64(k*stepLow)
 		square := r * r
 		tail := 0.5 + float64(r*(1.0/6)) + float64(square*(1.0/24+float64(r*(1.0/120))))
@@ -44,10 +47,10 @@ func exponentiate(values []float64) {
 	}
 }
 
-// sigmoids replaces each x by its logistic, 1/(1 + e^-x).
-func sigmoids(values []float64) {
+// Sigmoids replaces each x by its logistic, 1/(1 + e^-x).
+func Sigmoids(values []float64) {
 	vecmath.Neg(values, values)
-	exponentiate(values)
+	Exponentiate(values)
 	vecmath.AddScalar(values, values, 1)
 	vecmath.Reciprocal(values, values)
 }

@@ -2,7 +2,9 @@ package feature
 
 import (
 	"encoding"
+	"errors"
 
+	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
 
@@ -33,3 +35,21 @@ func (a *accumulator[T, S]) Merge(other *accumulator[T, S]) error {
 func (a *accumulator[T, S]) Finish() (S, error)                { return a.learn(a.totals) }
 func (a *accumulator[T, S]) MarshalBinary() ([]byte, error)    { return a.totals.MarshalBinary() }
 func (a *accumulator[T, S]) UnmarshalBinary(data []byte) error { return a.totals.UnmarshalBinary(data) }
+
+// A vectorAccumulator learns an S from a summary V of one column of vectors.
+type vectorAccumulator[V vector.Summary[V], S any] = accumulator[*vector.Totals[V], S]
+
+// accumulateVectors is accumulate for a column of vectors. Learn is given at least one row of at
+// least one slot.
+func accumulateVectors[V vector.Summary[V], S any](empty func() V, learn func(V) (S, error)) func() *vectorAccumulator[V, S] {
+	emptyTotals := func() *vector.Totals[V] { return &vector.Totals[V]{Summary: empty()} }
+	return accumulate(emptyTotals, func(seen *vector.Totals[V]) (none S, _ error) {
+		switch {
+		case seen.Summary.Rows() == 0:
+			return none, ErrNoRows
+		case seen.Summary.Size() == 0:
+			return none, errors.New("the vectors are empty; want at least one slot")
+		}
+		return learn(seen.Summary)
+	})
+}

@@ -23,8 +23,8 @@ var (
 // mode of the other values in the fit. NaN never counts towards those, and is left in place if
 // missingValue is something else. The median is a value of the data, and a tied mode is the least.
 //
-// An output has its input's type, so a mean of integers is truncated; decimals become doubles.
-// It may take the place of its own input.
+// An output has its input's type, except that decimals become doubles and, with the mean, so do
+// integers. It may take the place of its own input. A fit of the mean refuses an infinity.
 var Imputer = stock.Register("Imputer",
 	pipeline.NewEstimator(learnImputer, imputerModel, oneOrManyColumns(Strategy, MissingValue, RelativeError)...))
 
@@ -32,35 +32,40 @@ var Imputer = stock.Register("Imputer",
 type ImputerState struct {
 	// Surrogates has the replacement for each input column, under its name in the params.
 	Surrogates map[string]float64 `json:"surrogates"`
+	// IntegersAsDoubles makes the output for a column of integers a double, so that a mean keeps its
+	// fraction. Every fit of the mean sets it. Without it the surrogate is truncated, as in Spark.
+	IntegersAsDoubles bool `json:"integersAsDoubles,omitzero"`
 }
 
 func learnImputer(b *pipeline.Binder) (func() *accumulator[*scalar.Totals, ImputerState], error) {
 	p := b.Params()
 	inputs, outputs, err := columnPairs(p)
-	for k, input := range inputs {
-		declareImputed(b, b.Input(input, types.Double), outputs[k])
-	}
 	strategy := Strategy.Get(p)
+	isMean := strategy == "mean"
+	for k, input := range inputs {
+		declareImputed(b, b.Input(input, types.Double), outputs[k], isMean)
+	}
 	relativeError := RelativeError.Get(p)
 	if strategy == "mode" {
 		relativeError = 0
 	}
 	learn := func(seen *scalar.Totals) (ImputerState, error) {
-		state := ImputerState{map[string]float64{}}
+		state := ImputerState{Surrogates: map[string]float64{}, IntegersAsDoubles: isMean}
 		for k, input := range inputs {
 			if seen.Column(k).Count() == 0 {
 				return state, fmt.Errorf("%w: column %q has only null, NaN or missing values", ErrNoRows, input)
 			}
-			state.Surrogates[input] = surrogateOf(seen.Column(k), strategy)
-			if math.IsNaN(state.Surrogates[input]) {
-				return state, fmt.Errorf("column %q has no mean, as it reaches both infinities; use the median", input)
+			surrogate := surrogateOf(seen.Column(k), strategy)
+			if math.IsNaN(surrogate) || math.IsInf(surrogate, 0) {
+				return state, fmt.Errorf("the %s of column %q is infinite or too large; clip the column first", strategy, input)
 			}
+			state.Surrogates[input] = surrogate
 		}
 		return state, nil
 	}
 	missing := MissingValue.Get(p)
 	return accumulate(func() *scalar.Totals {
-		if strategy == "mean" {
+		if isMean {
 			return scalar.NewSums(len(inputs), missing)
 		}
 		return scalar.NewSketches(len(inputs), missing, relativeError)
@@ -78,9 +83,9 @@ func surrogateOf(stat *scalar.Stat, strategy string) float64 {
 }
 
 // declareImputed declares the output for the column from, and returns its type.
-func declareImputed(b *pipeline.Binder, from types.Field, output string) types.DataType {
+func declareImputed(b *pipeline.Binder, from types.Field, output string, integersAsDoubles bool) types.DataType {
 	to := types.Field{Name: output, Type: types.Double}
-	if kind := from.Type.Kind(); kind.IsInteger() || kind == types.KindFloat {
+	if kind := from.Type.Kind(); kind.IsInteger() && !integersAsDoubles || kind == types.KindFloat {
 		to.Type = types.Plain(from.Type)
 	}
 	if strings.EqualFold(output, from.Name) {
@@ -106,9 +111,13 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 		fills := make([]scalar.GapFiller, len(inputs))
 		for k, input := range inputs {
 			from := b.Field(input)
-			as := declareImputed(b, from, outputs[k])
+			as := declareImputed(b, from, outputs[k], state.IntegersAsDoubles)
 			b.Input(input, as)
-			fills[k] = scalar.NewGapFiller(from.Type, state.Surrogates[input], missing)
+			holds := as
+			if from.Type.Kind() == types.KindDecimal {
+				holds = from.Type // the surrogate is rounded to its scale
+			}
+			fills[k] = scalar.NewGapFiller(holds, state.Surrogates[input], missing)
 			if fills[k] == nil {
 				return nil, fmt.Errorf("%w: column %q is %s, which cannot hold the learned value %v; convert it to double",
 					pipeline.ErrType, from.Name, from.Type, state.Surrogates[input])

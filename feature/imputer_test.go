@@ -51,12 +51,23 @@ func TestImputerKeepsTypesAndOverwrites(t *testing.T) {
 		frame.Col("top", []*uint64{new(uint64(math.MaxUint64)), nil, nil}),
 		frame.Col("single", []float32{1, float32(numNaN), 2})))
 	names := in.Schema().Names()
-	out := numRun(t, feature.Imputer.WithInputCols(names...).WithOutputCols(names...), in, in)
+	// A state without IntegersAsDoubles is one that Spark or model format 1 saved.
+	stage := feature.Imputer.WithInputCols(names...).WithOutputCols(names...)
+	truncating := feature.ImputerState{Surrogates: check.Must(stage.Fit(t.Context(), in)).State().Surrogates}
+	out := numRun(t, check.Must(stage.FromState(truncating)), in, in)
 	check.Equal(t, out.Schema().String(), in.Schema().String())
 	check.Equal(t, check.Must(frame.Values[int8](out, "small")), []int8{-1, -2, -4})
 	check.Equal(t, check.Must(frame.Values[int64](out, "exact")), []int64{1<<53 + 1, 0, -1 << 53})
 	check.Equal(t, check.Must(frame.Values[uint64](out, "top"))[1], math.MaxUint64)
 	check.Equal(t, check.Must(frame.Values[float32](out, "single")), []float32{1, 1.5, 2})
+}
+
+func TestTheMeanOfWholeNumbersKeepsItsFraction(t *testing.T) {
+	in := columnV(new(int32(2)), new(int32(3)), nil)
+	check.Equal(t, outValues[float64](numRun(t, imputer, in, in)), []float64{2, 3, 2.5})
+	median := numRun(t, imputer.With(feature.Strategy.To("median")), in, in)
+	check.Equal(t, numField(median, "out").Type.String(), "int32")
+	check.Equal(t, outValues[int32](median), []int32{2, 3, 2})
 }
 
 func TestImputerRoundsToADecimalsScale(t *testing.T) {
@@ -71,9 +82,10 @@ func TestImputerRoundsToADecimalsScale(t *testing.T) {
 func TestImputerRefusals(t *testing.T) {
 	one := numDoubles(300)
 	numFails(t, imputer, numDoubles(numNaN), one, feature.ErrNoRows.Error(), `"v"`)
-	numFails(t, imputer, numDoubles(numInf, -numInf), one, "no mean")
+	numFails(t, imputer, numDoubles(1e308, 1e308), one, `the mean of column "v" is infinite or too large`)
+	numFails(t, imputer.With(feature.Strategy.To("mode")), numDoubles(numInf, numInf, 1), one, `the mode of column "v" is infinite`)
 	narrow := check.Must(frame.New(frame.Col("v", []int8{1})))
-	numFails(t, check.Must(imputer.Fit(t.Context(), one)), narrow, narrow, "cannot hold the learned value 300")
+	numFails(t, check.Must(imputer.With(feature.Strategy.To("median")).Fit(t.Context(), one)), narrow, narrow, "cannot hold the learned value 300")
 	numFails(t, imputer, check.Must(frame.New(frame.Col("v", []string{"a"}))), one, "is string, want double")
 
 	other := check.Must(frame.New(frame.Col("v", []float64{1}), frame.Col("out", []float64{2})))
@@ -90,7 +102,7 @@ func TestImputerFillsAWideTableOfMixedTypes(t *testing.T) {
 	in := check.Must(frame.New(columns...))
 	names := in.Schema().Names()
 	out := numRun(t, feature.Imputer.WithInputCols(names...).WithOutputCols(names...), in, in)
-	check.Equal(t, check.Must(frame.Values[int32](out, "whole")), slices.Repeat([]int32{1, 2, 3}, repeats))
+	check.Equal(t, check.Must(frame.Values[float64](out, "whole")), slices.Repeat([]float64{1, 2, 3}, repeats))
 	for k, name := range names[1:] {
 		check.Equal(t, check.Must(frame.Values[float64](out, name)), slices.Repeat([]float64{0, float64(k), 2 * float64(k)}, repeats))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -13,6 +12,7 @@ import (
 
 // MaxAbsScaler divides each slot of a vector by the greatest magnitude that it had in the fit, and
 // leaves one that was all zero as it is. Nothing is clipped. NaN is ignored by the fit, and stays NaN.
+// The fit refuses an infinity.
 var MaxAbsScaler = stock.Register("MaxAbsScaler",
 	pipeline.NewEstimator(learnMaxAbsScaler, maxAbsScalerModel, oneColumn()...))
 
@@ -21,8 +21,8 @@ type MaxAbsScalerState struct {
 	MaxAbs []float64 `json:"maxAbs"`
 }
 
-func learnMaxAbsScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Extremes], MaxAbsScalerState], error) {
-	return vector.NewFit(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MaxAbsScalerState, error) {
+func learnMaxAbsScaler(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Summary[stats.Extremes], MaxAbsScalerState], error) {
+	return accumulateVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MaxAbsScalerState, error) {
 		state := MaxAbsScalerState{make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.MaxAbs[i] = max(math.Abs(slot.Min), math.Abs(slot.Max))

@@ -18,8 +18,8 @@ var (
 )
 
 // MinMaxScaler maps the range that each slot of a vector had in the fit onto the one from min to max:
-// (x - least) / (greatest - least) * (max - min) + min. Nothing is clipped, and a constant slot gives
-// the midpoint. NaN is ignored by the fit, and stays NaN.
+// (x - least) / (greatest - least) * (max - min) + min. Nothing is clipped, and a slot that is constant
+// up to rounding gives the midpoint. NaN is ignored by the fit, and stays NaN. The fit refuses an infinity.
 var MinMaxScaler = stock.Register("MinMaxScaler",
 	pipeline.NewEstimator(learnMinMaxScaler, minMaxScalerModel, oneColumn(Min, Max)...))
 
@@ -30,11 +30,14 @@ type MinMaxScalerState struct {
 	OriginalMax []float64 `json:"originalMax"`
 }
 
-func learnMinMaxScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Extremes], MinMaxScalerState], error) {
-	return vector.NewFit(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MinMaxScalerState, error) {
+func learnMinMaxScaler(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Summary[stats.Extremes], MinMaxScalerState], error) {
+	return accumulateVectors(stats.NewExtremes, func(seen *stats.Summary[stats.Extremes]) (MinMaxScalerState, error) {
 		state := MinMaxScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.OriginalMin[i], state.OriginalMax[i] = slot.Min, slot.Max
+			if slot.Min < slot.Max && stats.WithinRounding(slot.Max-slot.Min, slot.Max, seen.Rows()) {
+				state.OriginalMax[i] = slot.Min
+			}
 		}
 		return state, nil
 	}), cmp.Or(checkMinBelowMax(b.Params()), bindSlotwise(b, 0))

@@ -58,18 +58,19 @@ func numFails(t *testing.T, stage pipeline.Stage, fit, in *frame.Frame, parts ..
 
 func numNear[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 1e-12), cmpopts.EquateNaNs(), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 1e-12), cmpopts.EquateNaNs()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
-// numRows returns the column "out" in dense form, with nil for null.
+// numRows returns the column "out" in dense form, with nil for null. An empty vector is not nil.
 func numRows(df *frame.Frame) (rows [][]float64) {
 	for _, v := range check.Must(frame.Values[*types.Vector](df, "out")) {
-		rows = append(rows, nil)
+		var dense []float64
 		if v != nil {
-			rows[len(rows)-1] = v.AppendDense(nil)
+			dense = v.AppendDense([]float64{})
 		}
+		rows = append(rows, dense)
 	}
 	return rows
 }

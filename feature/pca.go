@@ -28,7 +28,7 @@ type PCAState struct {
 	ExplainedVariance []float64 `json:"explainedVariance"`
 }
 
-func learnPCA(b *pipeline.Binder) (func() *vector.Fit[*stats.Covariance, PCAState], error) {
+func learnPCA(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Covariance, PCAState], error) {
 	k := K.Get(b.Params())
 	checkK := func(size int) error {
 		if size > 0 && k > size {
@@ -37,7 +37,7 @@ func learnPCA(b *pipeline.Binder) (func() *vector.Fit[*stats.Covariance, PCAStat
 		return nil
 	}
 	empty := func() *stats.Covariance { return new(stats.Covariance) }
-	return vector.NewFit(empty, func(seen *stats.Covariance) (state PCAState, err error) {
+	return accumulateVectors(empty, func(seen *stats.Covariance) (state PCAState, err error) {
 		err = checkK(seen.Size())
 		if err == nil {
 			state.PC, state.ExplainedVariance, err = seen.Principal(k)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -22,8 +21,9 @@ var (
 var innerQuantile = params.Rule[float64]{Text: "above 0 and below 1", Allows: func(p float64) bool { return 0 < p && p < 1 }}
 
 // RobustScaler turns each slot of a vector into (x - median) / range, or either half of that. The
-// range lies between the lower and upper quantiles, and where it is 0 the result is 0. NaN is ignored
-// by the fit, and stays NaN. A slot of nothing but NaN counts as all zero.
+// range lies between the lower and upper quantiles, and where it is 0 up to rounding the result is 0.
+// NaN is ignored by the fit, and stays NaN. A slot of nothing but NaN counts as all zero. The fit
+// refuses an infinity.
 var RobustScaler = stock.Register("RobustScaler", pipeline.NewEstimator(learnRobustScaler, robustScalerModel,
 	oneColumn(Lower, Upper, WithCentering, WithScaling, RelativeError)...))
 
@@ -33,7 +33,7 @@ type RobustScalerState struct {
 	Range  []float64 `json:"range"`
 }
 
-func learnRobustScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Ranks], RobustScalerState], error) {
+func learnRobustScaler(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Summary[stats.Ranks], RobustScalerState], error) {
 	lower := Lower.Get(b.Params())
 	upper := Upper.Get(b.Params())
 	relativeError := RelativeError.Get(b.Params())
@@ -41,7 +41,7 @@ func learnRobustScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[st
 		return nil, fmt.Errorf("%w: lower is %v and upper is %v; want lower below upper", params.ErrInvalid, lower, upper)
 	}
 	empty := func() *stats.Summary[stats.Ranks] { return stats.NewRanks(relativeError) }
-	return vector.NewFit(empty, func(seen *stats.Summary[stats.Ranks]) (RobustScalerState, error) {
+	return accumulateVectors(empty, func(seen *stats.Summary[stats.Ranks]) (RobustScalerState, error) {
 		state := RobustScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		query, usable := stats.QuantilesAt(lower, 0.5, upper), false
 		for i, slot := range seen.Slots() {
@@ -49,6 +49,9 @@ func learnRobustScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[st
 				found := slot.Quantiles(query)
 				state.Median[i] = found[1]
 				state.Range[i] = found[2] - found[0]
+				if stats.WithinRounding(state.Range[i], state.Median[i], slot.Count()) {
+					state.Range[i] = 0
+				}
 				usable = true
 			}
 		}

@@ -2,9 +2,9 @@ package feature
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
-	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -18,7 +18,8 @@ var (
 )
 
 // StandardScaler turns each slot of a vector into (x - mean) / std, or either half of that. Std is
-// the sample standard deviation. A constant slot scales to 0, and one NaN in the fit spoils its slot.
+// the sample standard deviation. A slot that is constant up to rounding scales to 0. NaN is ignored by
+// the fit, and stays NaN. The fit refuses an infinity.
 var StandardScaler = stock.Register("StandardScaler",
 	pipeline.NewEstimator(learnStandardScaler, standardScalerModel, oneColumn(WithMean, WithStd)...))
 
@@ -28,11 +29,14 @@ type StandardScalerState struct {
 	Std  []float64 `json:"std"`
 }
 
-func learnStandardScaler(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Moments], StandardScalerState], error) {
-	return vector.NewFit(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (StandardScalerState, error) {
+func learnStandardScaler(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Summary[stats.Moments], StandardScalerState], error) {
+	return accumulateVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (StandardScalerState, error) {
 		state := StandardScalerState{make([]float64, seen.Size()), make([]float64, seen.Size())}
 		for i, slot := range seen.Slots() {
 			state.Mean[i], state.Std[i] = slot.Mean(), math.Sqrt(slot.Variance())
+			if math.IsInf(state.Std[i], 0) || math.IsNaN(state.Std[i]+state.Mean[i]) {
+				return state, fmt.Errorf("the values in slot %d are too large to have a standard deviation; clip them first", i)
+			}
 		}
 		return state, nil
 	}), bindSlotwise(b, 0)

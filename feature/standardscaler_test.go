@@ -31,11 +31,6 @@ func TestStandardScaler(t *testing.T) {
 	}
 }
 
-func TestStandardScalerNaNSpoilsItsSlot(t *testing.T) {
-	in := numVectors(types.Dense(1, 1), types.Dense(numNaN, 2), types.Sparse(2, []int32{1}, []float64{3}))
-	numNear(t, numRows(numRun(t, standardScaler, in, in)), [][]float64{{numNaN, 1}, {numNaN, 2}, {0, 3}})
-}
-
 func TestStandardScalerKeepsNamesButNotLevels(t *testing.T) {
 	in := numDescribed(numVectors(types.Dense(1, 0), types.Dense(2, 1)),
 		types.Attribute{Name: "age"}, types.Attribute{Name: "member", Level: types.Binary})

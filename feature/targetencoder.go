@@ -16,8 +16,8 @@ import (
 //
 //	(n*mean + smoothing*prior) / (n + smoothing)
 //
-// Null is a category. The fit ignores rows whose label is null or NaN. A category that it did not
-// see is invalid, and "keep" gives it the prior.
+// Null is a category. The fit ignores rows whose label is null or NaN, and refuses an infinite one.
+// A category that it did not see is invalid, and "keep" gives it the prior.
 var TargetEncoder = stock.Register("TargetEncoder", pipeline.NewEstimator(learnTargetEncoder, targetEncoderModel,
 	oneOrManyColumns(LabelCol, TargetType, Smoothing, handleInvalid("an unseen category", kernel.Fail, kernel.Keep))...))
 

@@ -2,7 +2,6 @@ package feature
 
 import (
 	"github.com/stagecraft/stagecraft/feature/internal/slots"
-	"github.com/stagecraft/stagecraft/feature/internal/vector"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -17,7 +16,8 @@ var (
 )
 
 // VarianceThresholdSelector keeps the slots of featuresCol, with their attributes, whose sample variance
-// in the fit is above varianceThreshold. By default it removes the constant ones, and those with a NaN.
+// in the fit is above varianceThreshold. By default it removes those that are constant up to rounding.
+// The fit ignores NaN, and refuses an infinity.
 var VarianceThresholdSelector = stock.Register("VarianceThresholdSelector",
 	pipeline.NewEstimator(learnVarianceThreshold, varianceThresholdModel, FeaturesCol, params.OutputCol, VarianceThreshold))
 
@@ -28,11 +28,11 @@ type VarianceThresholdSelectorState struct {
 	NumFeatures int `json:"numFeatures,omitzero"`
 }
 
-func learnVarianceThreshold(b *pipeline.Binder) (func() *vector.Fit[*stats.Summary[stats.Moments], VarianceThresholdSelectorState], error) {
+func learnVarianceThreshold(b *pipeline.Binder) (func() *vectorAccumulator[*stats.Summary[stats.Moments], VarianceThresholdSelectorState], error) {
 	b.Input(FeaturesCol.Get(b.Params()), types.VectorType)
 	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: types.VectorType})
 	threshold := VarianceThreshold.Get(b.Params())
-	return vector.NewFit(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (VarianceThresholdSelectorState, error) {
+	return accumulateVectors(stats.NewMoments, func(seen *stats.Summary[stats.Moments]) (VarianceThresholdSelectorState, error) {
 		state := VarianceThresholdSelectorState{NumFeatures: seen.Size()}
 		for i, slot := range seen.Slots() {
 			if slot.Variance() > threshold {

@@ -45,6 +45,8 @@ func (a *TargetTotals) Add(c *pipeline.Chunk) error {
 		for row, value := range colbuf.Values[float64](in) {
 			switch label := labels[row]; {
 			case math.IsNaN(label) || target.IsNull(row):
+			case math.IsInf(label, 0):
+				return c.Blame(len(a.columns), kernel.ErrInfinite)
 			case a.binary && label*(1-label) != 0:
 				return c.Blame(len(a.columns), errors.New(`want a label of 0 or 1; for other numbers, set targetType to "continuous"`))
 			case in.IsNull(row):

@@ -85,3 +85,7 @@ func MayHoldNaN(values []float64) bool { return math.IsNaN(vecmath.Sum(values)) 
 func Copy(c *pipeline.Chunk) error {
 	return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len)
 }
+
+// ErrInfinite is the error of a fit that meets an infinity, which would spoil what it learns.
+var ErrInfinite = errors.New("an infinity would spoil the fit; clip it or leave its row out, " +
+	"and check for a log of 0 or a division by 0 before this stage")

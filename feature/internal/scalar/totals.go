@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/wire"
@@ -34,7 +35,7 @@ type Totals struct {
 	missing float64
 }
 
-// NewSums returns empty totals that can give the mean of each column.
+// NewSums returns empty totals that can give the mean of each column. They refuse an infinity.
 func NewSums(columns int, missing float64) *Totals {
 	return &Totals{columns: make([]Stat, columns), sums: true, missing: missing}
 }
@@ -56,13 +57,16 @@ func (f *Totals) Add(c *pipeline.Chunk) error {
 		readAhead(colbuf.All(c.In), k)
 		stat := &f.columns[k]
 		if f.sums && math.IsNaN(f.missing) {
-			if added := stat.addUnlessNaN(in, scratch); added {
+			if added := stat.addIfFinite(in, scratch); added {
 				continue
 			}
 		}
 		*scratch = appendUsableNumbers((*scratch)[:0], in, f.missing)
 		stat.count += int64(len(*scratch))
 		if f.sums {
+			if slices.ContainsFunc(*scratch, func(value float64) bool { return math.IsInf(value, 0) }) {
+				return c.Blame(k, kernel.ErrInfinite)
+			}
 			stat.sum += sumInLanes(*scratch)
 		} else {
 			stat.sketch.AddEvery(*scratch, 1)
@@ -71,8 +75,9 @@ func (f *Totals) Add(c *pipeline.Chunk) error {
 	return nil
 }
 
-// addUnlessNaN sums a column without testing each value, and gives up if the sum shows a NaN.
-func (s *Stat) addUnlessNaN(in *colbuf.Column, scratch *[]float64) bool {
+// addIfFinite sums a column without testing each value, and reports whether it could.
+// It adds nothing if the sum shows a NaN or an infinity.
+func (s *Stat) addIfFinite(in *colbuf.Column, scratch *[]float64) bool {
 	values, count := colbuf.Values[float64](in), in.Len()
 	if in.HasNulls() {
 		values = append((*scratch)[:0], values...)
@@ -83,7 +88,7 @@ func (s *Stat) addUnlessNaN(in *colbuf.Column, scratch *[]float64) bool {
 		*scratch = values
 	}
 	sum := sumInLanes(values)
-	if math.IsNaN(sum) {
+	if math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return false
 	}
 	s.count, s.sum = s.count+int64(count), s.sum+sum
@@ -96,10 +101,10 @@ func sumInLanes[T colbuf.Number](values []T) float64 {
 	whole := len(values) &^ 3
 	for i := 0; i < whole; i += 4 {
 		four := (*[4]T)(values[i : i+4])
-		a = a + four[0]
-		b = b + four[1]
-		c = c + four[2]
-		d = d + four[3]
+		a += four[0]
+		b += four[1]
+		c += four[2]
+		d += four[3]
 	}
 	for _, value := range values[whole:] {
 		a += value

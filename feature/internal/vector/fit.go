@@ -2,10 +2,12 @@ package vector
 
 import (
 	"encoding"
-	"errors"
+	"fmt"
+	"math"
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
 
@@ -19,36 +21,41 @@ type Summary[V any] interface {
 	encoding.BinaryUnmarshaler
 }
 
-// A Fit is the accumulator of an estimator that learns an S from a summary of one vector column.
-type Fit[V Summary[V], S any] struct {
-	summary V
-	learn   func(V) (S, error)
-}
-
-// NewFit returns a maker of accumulators. Learn is given at least one row of at least one slot.
-func NewFit[V Summary[V], S any](empty func() V, learn func(V) (S, error)) func() *Fit[V, S] {
-	return func() *Fit[V, S] { return &Fit[V, S]{empty(), learn} }
-}
+// Totals gathers a summary of one column of vectors, and refuses infinities.
+type Totals[V Summary[V]] struct{ Summary V }
 
 // Add takes in the rows of a chunk.
-func (f *Fit[V, S]) Add(c *pipeline.Chunk) error { return f.summary.Add(colbuf.Of(c.In[0])) }
+func (t *Totals[V]) Add(c *pipeline.Chunk) error {
+	in := colbuf.Of(c.In[0])
+	if err := checkFinite(in); err != nil {
+		return c.Blame(0, err)
+	}
+	return t.Summary.Add(in)
+}
+
+func checkFinite(in *colbuf.Column) error {
+	_, _, entries := in.Vectors()
+	if sum := vecmath.Sum(entries); sum-sum == 0 { // a finite sum has no infinite term
+		return nil
+	}
+	for row := range in.Len() {
+		if in.IsNull(row) {
+			continue
+		}
+		for slot, value := range in.Vector(row).Stored() {
+			if math.IsInf(value, 0) {
+				return fmt.Errorf("slot %d: %w", slot, kernel.ErrInfinite)
+			}
+		}
+	}
+	return nil
+}
 
 // Merge takes in what other has gathered from later rows.
-func (f *Fit[V, S]) Merge(other *Fit[V, S]) error { return f.summary.Merge(other.summary) }
+func (t *Totals[V]) Merge(other *Totals[V]) error { return t.Summary.Merge(other.Summary) }
 
 // MarshalBinary returns what was gathered, for another machine to merge.
-func (f *Fit[V, S]) MarshalBinary() ([]byte, error) { return f.summary.MarshalBinary() }
+func (t *Totals[V]) MarshalBinary() ([]byte, error) { return t.Summary.MarshalBinary() }
 
 // UnmarshalBinary reads what MarshalBinary wrote, and refuses what no rows could have made.
-func (f *Fit[V, S]) UnmarshalBinary(data []byte) error { return f.summary.UnmarshalBinary(data) }
-
-// Finish returns what was learned.
-func (f *Fit[V, S]) Finish() (none S, _ error) {
-	switch {
-	case f.summary.Rows() == 0:
-		return none, kernel.ErrNoRows
-	case f.summary.Size() == 0:
-		return none, errors.New("the vectors are empty; want at least one slot")
-	}
-	return f.learn(f.summary)
-}
+func (t *Totals[V]) UnmarshalBinary(data []byte) error { return t.Summary.UnmarshalBinary(data) }

@@ -55,3 +55,10 @@ func (c *Column) AppendTexts(from *Column, rows []int) {
 	}
 	c.data, c.rows = data, c.rows+len(rows)
 }
+
+// ReserveTexts makes room in a column of text for more rows, of so many bytes in all. Growing once
+// leaves no outgrown copies behind, which for a huge row would take several times its memory.
+func (c *Column) ReserveTexts(rows, bytes int) {
+	c.offsets = slices.Grow(c.offsets, rows)
+	c.data = slices.Grow(c.data, bytes)
+}

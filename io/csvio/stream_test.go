@@ -135,7 +135,7 @@ func TestLimits(t *testing.T) {
 	compress("a,b\n1,2\n3,\"", 1)
 	compress(strings.Repeat("x", 1<<20), 10_000)
 	run(t, []readCase{
-		{"a row that inflates to 10 GB", bomb.String(), "error: line 3 ... limit of 64 MiB", nil},
+		{"a row that inflates to 10 GB", bomb.String(), "error: line 3 ... limit of 8 MiB", nil},
 		{"columns", strings.Repeat("a,", textfile.MaxColumns) + "a\n", "error: line 1 ... limit of 100000", nil},
 		{"blank lines above the header", strings.Repeat("\n", 1<<20) + "a\n", "error: lines are blank ... --header-row", nil},
 	})

@@ -53,8 +53,9 @@ type termCounter struct {
 // appendVector appends the counts of t.slots that reach least, or 1 for each if binary.
 func (t *termCounter) appendVector(out *colbuf.Column, size int, least float64, binary bool) {
 	slots := t.sort(size)
-	t.counts = slices.Grow(t.counts[:0], len(slots))
-	counts := t.counts[:len(slots)]
+	distinct := min(len(slots), size) // at most
+	t.counts = slices.Grow(t.counts[:0], distinct)
+	counts := t.counts[:distinct]
 	last := -1
 	previous := int32(-1)
 	first := 0
@@ -88,8 +89,9 @@ func (t *termCounter) appendVector(out *colbuf.Column, size int, least float64, 
 // sort returns the slots in ascending order. It deals them into buckets by their leading bits, which leaves an insertion sort little
 // to do if they are spread out. If they are not, it falls back to a general sort.
 func (t *termCounter) sort(size int) []int32 {
+	const mostBuckets = 1 << 22
 	slots := t.slots
-	shift := max(bits.Len(uint(size-1))-bits.Len(uint(len(slots)))-1, 0) & 31
+	shift := max(bits.Len(uint(size-1))-bits.Len(uint(min(len(slots), mostBuckets/4)))-1, 0) & 31
 	t.buckets = append(t.buckets[:0], make([]int32, size>>shift+1)...)
 	t.sorted = slices.Grow(t.sorted[:0], len(slots))
 	buckets, sorted := t.buckets, t.sorted[:len(slots)]

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -15,30 +16,38 @@ import (
 
 // NGrams returns the kernel that joins each run of n tokens with spaces. A null token is spelled "null".
 func NGrams(n int) pipeline.Kernel {
-	type scratch struct {
-		joined []byte // every token, each followed by a space
-		starts []int  // of each token in joined, and of the end
-	}
-	return kernel.EachNonNullRow(func(s *scratch, out, in *colbuf.Column, row int) {
+	return kernel.EachNonNullRow(func(buffer *[]byte, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
 		tokens, grams := in.Child(0), out.Child(0)
-		joined, starts := s.joined[:0], append(s.starts[:0], 0)
-		for i := start; i < end; i++ {
-			if tokens.IsNull(i) {
-				joined = append(joined, "null"...)
-			} else {
-				joined = append(joined, tokens.Bytes(i)...)
-			}
-			joined = append(joined, ' ')
-			starts = append(starts, len(joined))
+		_, bounds := tokens.Texts()
+		joinedSize := bounds[end] - bounds[start] + end - start
+		if end-start > manyTokens && n <= 8 { // a token is in at most n grams, which is a fair estimate for small n
+			grams.ReserveTexts(end-start, n*joinedSize)
 		}
-		for i := n; i < len(starts); i++ {
-			grams.AppendBytes(joined[starts[i-n] : starts[i]-1])
+		spell := func(i int) []byte {
+			if tokens.IsNull(i) {
+				return nullToken
+			}
+			return tokens.Bytes(i)
+		}
+		// Joined has the tokens so far, each followed by a space. The next gram begins at from.
+		joined, from := slices.Grow((*buffer)[:0], joinedSize), 0
+		for i := start; i < end; i++ {
+			joined = append(append(joined, spell(i)...), ' ')
+			if first := i - n + 1; first >= start {
+				grams.AppendBytes(joined[from : len(joined)-1])
+				from += len(spell(first)) + 1
+			}
 		}
 		out.EndRow()
-		s.joined, s.starts = joined, starts
+		*buffer = joined
 	})
 }
+
+var nullToken = []byte("null")
+
+// manyTokens is the size of a row from which a kernel reserves its output at once, to save memory.
+const manyTokens = 1 << 16
 
 // RegexTokenizer returns the function that splits text at the matches of a pattern or, without gaps,
 // lists the matches. With lower it lower-cases first. It drops tokens of fewer than least UTF-16 units.
@@ -92,8 +101,20 @@ func Tokenize() pipeline.Kernel {
 		}
 		if end > 0 || len(text) == 0 {
 			*lowered = javacase.AppendLower((*lowered)[:0], text[:end])
+			if end > manyTokens {
+				reserveTokens(out.Child(0), *lowered)
+			}
 			out.Child(0).AppendSplit(*lowered, &tokenizerGaps)
 		}
 		out.EndRow()
 	})
+}
+
+// reserveTokens makes room for the tokens of text, and for the spare rows that AppendSplit asks for.
+func reserveTokens(tokens *colbuf.Column, text []byte) {
+	gaps := 0
+	for _, b := range text {
+		gaps += int(tokenizerGaps[b])
+	}
+	tokens.ReserveTexts(gaps+1024, len(text))
 }

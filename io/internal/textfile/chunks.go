@@ -13,8 +13,8 @@ import (
 
 // The limits of both formats, which hold after decompression.
 const (
-	MaxRecord  = 64 << 20 // bytes in a row, and so in a field or a line
-	MaxColumns = 100_000  // counting the fields of structs
+	MaxRecord  = 8 << 20 // bytes in a row, and so in a field or a line
+	MaxColumns = 100_000 // counting the fields of structs
 )
 
 // A Chunk is whole records of valid UTF-8.

@@ -54,7 +54,13 @@ func Open(ctx context.Context, path string, options ...Option) (frame.Source, er
 	if err != nil {
 		return nil, err
 	}
-	return f, nil
+	return colscan.WithRangeIndex(f, func() (rows int64, err error) {
+		err = f.read(func(reader *arrowipc.Reader) (err error) {
+			rows, err = reader.Rows(ctx)
+			return err
+		})
+		return rows, err
+	})
 }
 
 // Read returns all the rows that [Open] gives.

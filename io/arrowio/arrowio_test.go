@@ -111,6 +111,20 @@ func TestEveryStorageIsReadAndWrittenAsArrowGoDoes(t *testing.T) {
 	}
 }
 
+func TestPolarsInt128IsRefusedOnlyIfRead(t *testing.T) {
+	file.CheckInt128(t, "testdata/int128-polars.arrow")
+}
+
+// Its dictionaries follow its batches, which only the footer allows.
+func TestArrowGoReadsAFileOfCategories(t *testing.T) {
+	table, path := tt.Categories(t, false, `["a"]`, "[0]", `["b", "a"]`, "[0, 1]"), filepath.Join(t.TempDir(), "a.arrow")
+	if err := arrowio.Write(t.Context(), path, table); err != nil {
+		t.Fatal(err)
+	}
+	r := tt.Must(ipc.NewFileReader(bytes.NewReader(tt.Must(os.ReadFile(path))(t))))(t)
+	tt.Values(table).Check(t, tt.Must(frame.FromArrow(r.Schema(), tt.Must(r.Read())(t)))(t))
+}
+
 func TestTheExtensionChoosesFileOrStream(t *testing.T) {
 	for name, start := range map[string]string{"a.arrow": "ARROW1", "a.feather": "ARROW1", "a.ARROWS": "\xff\xff\xff\xff"} {
 		path := filepath.Join(t.TempDir(), name)

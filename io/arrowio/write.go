@@ -1,8 +1,6 @@
 package arrowio
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,11 +10,10 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/parallel"
+	"github.com/stagecraft/stagecraft/io/internal/arrowipc"
 	"github.com/stagecraft/stagecraft/io/internal/atomicfile"
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
@@ -43,72 +40,66 @@ func Encode(ctx context.Context, w io.Writer, source frame.Source) error {
 }
 
 func encode(ctx context.Context, w io.Writer, source frame.Source, asFile bool) error {
-	j, err := newJoiner(source)
+	table, err := flat.NewTable(source, func(arrow.DataType) bool { return true })
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	flush := func(err error) error { return cmp.Or(buffered.Flush(), err) } // prefers w's own error to arrow-go's account of it
-	var writer interface {
-		Write(arrow.RecordBatch) error
-		Close() error
-	} = ipc.NewWriter(buffered, ipc.WithSchema(j.schema))
-	if asFile {
-		writer, err = ipc.NewFileWriter(buffered, ipc.WithSchema(j.schema))
-		if err != nil {
-			return err
-		}
+	table.OneDictionary = asFile
+	writer, err := arrowipc.NewWriter(w, arrow.NewSchema(table.Fields, new(arrow.MetadataFrom(table.Metadata))), asFile)
+	if err != nil {
+		return err
 	}
 	groups := func(ctx context.Context) iter.Seq2[flat.Group, error] {
-		return flat.Groups(ctx, source, batchRows, max(batchBytes, bytesPerColumn*j.schema.NumFields()))
+		return table.Groups(ctx, batchRows, max(batchBytes, bytesPerColumn*len(table.Fields)))
 	}
-	for joined, err := range parallel.Map(ctx, flat.Workers(), groups, j.join) {
+	j := joiner{fields: table.Fields}
+	j.spare.New = func() any { return &joined{columns: make([]flat.Column, len(table.Fields))} }
+	sent := make([]*flat.Column, len(table.Fields)) // the dictionaries that a stream's reader holds, by id
+	for batch, err := range parallel.Map(ctx, flat.Workers(), groups, j.join) {
 		if err != nil {
 			return err
 		}
-		if err := flush(writer.Write(joined.record)); err != nil {
+		for id, values := range batch.dictionaries {
+			if !asFile && values != sent[id] {
+				writer.WriteDictionary(id, values)
+				sent[id] = values
+			}
+		}
+		if err := writer.WriteBatch(batch.rows, batch.columns); err != nil {
 			return err
 		}
-		j.spare.Put(joined)
+		j.spare.Put(batch)
 	}
-	return flush(writer.Close())
+	if asFile {
+		for id, values := range table.Dictionaries() {
+			writer.WriteDictionary(id, values)
+		}
+	}
+	return writer.Close()
 }
 
 // A joiner makes one record batch of each group of rows.
 type joiner struct {
-	schema *arrow.Schema
+	fields []arrow.Field
 	spare  sync.Pool
 }
 
 type joined struct {
-	record  arrow.RecordBatch
-	columns []flat.Column // the record's memory
-}
-
-func newJoiner(source frame.Source) (*joiner, error) {
-	fields := make([]arrow.Field, source.Schema().Len())
-	for k := range fields {
-		var err error
-		fields[k], err = flat.Field(source.Schema().Field(k))
-		if err != nil {
-			return nil, err
-		}
-	}
-	j := &joiner{schema: arrow.NewSchema(fields, nil)}
-	j.spare.New = func() any { return &joined{columns: make([]flat.Column, len(fields))} }
-	return j, nil
+	rows         int
+	columns      []flat.Column
+	dictionaries []*flat.Column // one for each column of categories
 }
 
 func (j *joiner) join(_ context.Context, group flat.Group) (*joined, error) {
 	out := j.spare.Get().(*joined)
-	arrays := make([]arrow.Array, len(out.columns))
-	for k := range arrays {
-		field := j.schema.Field(k)
-		if err := out.columns[k].Join(field.Type, group.Batches, k); err != nil {
+	*out = joined{rows: group.Len, columns: out.columns}
+	for k, field := range j.fields {
+		if coding := group.Codings[k]; coding != nil {
+			out.columns[k].JoinIndices(coding, group.Batches, k)
+			out.dictionaries = append(out.dictionaries, coding.Values)
+		} else if err := out.columns[k].Join(field.Type, group.Batches, k); err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)
 		}
-		arrays[k] = array.MakeFromData(out.columns[k].Arrow())
 	}
-	out.record = array.NewRecordBatch(j.schema, arrays, int64(group.Len))
 	return out, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/parallel"
 	"github.com/stagecraft/stagecraft/io/internal/colscan"
+	"github.com/stagecraft/stagecraft/io/internal/flat"
 	"github.com/stagecraft/stagecraft/io/internal/parquet"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -37,6 +38,7 @@ type part struct {
 	info     fs.FileInfo
 	folders  []string // its value for each key
 	checksum uint32   // of its footer
+	rows     int64
 }
 
 // open finds the files and settles the schema: every column that any of them has, and then the partitions.
@@ -69,7 +71,7 @@ func (d *dataset) open(ctx context.Context, name string) error {
 		}
 	}
 	var err error
-	d.schema, err = types.NewSchema(columns.fields...)
+	d.schema, err = columns.first.Derive(columns.fields...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -79,6 +81,7 @@ func (d *dataset) open(ctx context.Context, name string) error {
 func (d *dataset) readSchema(_ context.Context, p *part) (schema *types.Schema, err error) {
 	err = d.read(p, func(file *parquet.File) (err error) {
 		p.checksum = file.Checksum
+		p.rows = file.Rows
 		schema, err = schemaOf(file)
 		return err
 	})
@@ -115,37 +118,6 @@ func (d *dataset) read(p *part, use func(*parquet.File) error) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.name, err)
-	}
-	return nil
-}
-
-// A union gathers the columns of several files.
-type union struct {
-	fields    []types.Field
-	sources   []string // the file that gave each its type
-	positions map[string]int
-}
-
-func (u *union) add(schema *types.Schema, file string) error {
-	for _, field := range schema.Fields() {
-		k, known := u.positions[field.Name]
-		switch {
-		case !known:
-			u.positions[field.Name] = len(u.fields)
-			u.fields = append(u.fields, field)
-			u.sources = append(u.sources, file)
-		case field.Type.Kind() == types.KindNull: // as pandas types a column that is empty in one part
-		case u.fields[k].Type.Kind() == types.KindNull:
-			u.fields[k], u.sources[k] = field, file
-		case !arrow.TypeEqual(field.Type.Arrow(), u.fields[k].Type.Arrow()):
-			var was, is fmt.Stringer = u.fields[k].Type, field.Type
-			if field.Type.Equal(u.fields[k].Type) { // only the storage tells units apart
-				was, is = u.fields[k].Type.Arrow(), field.Type.Arrow()
-			}
-			return fmt.Errorf("column %q is %s in %s, but %s in %s; write the files with one type", field.Name, was, u.sources[k], is, file)
-		case !field.Equal(u.fields[k]):
-			return fmt.Errorf("column %q has other labels or slots in %s than in %s; write the files with one model", field.Name, file, u.sources[k])
-		}
 	}
 	return nil
 }
@@ -225,8 +197,14 @@ func (d *dataset) complete(batch frame.Batch, i int, positions, sources []int) (
 	for k, source := range sources {
 		field := d.schema.Field(positions[k])
 		switch partition := d.partitions[field.Name]; {
-		case source >= 0:
+		case source >= 0 && arrow.TypeEqual(batch.Columns[source].DataType(), field.Type.Arrow()):
 			arrays[k] = batch.Columns[source]
+		case source >= 0: // the union has loosened its type
+			var loose flat.Column
+			if err := loose.Join(field.Type.Arrow(), []frame.Batch{batch}, source); err != nil {
+				return batch, err
+			}
+			arrays[k] = array.MakeFromData(loose.Arrow())
 		case partition != nil && field.Type.Kind() != types.KindNull:
 			repeated, err := frame.New(partition.repeat(i, batch.Len))
 			if err != nil {

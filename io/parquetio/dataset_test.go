@@ -102,6 +102,11 @@ func TestDirectories(t *testing.T) {
 			fsys:   fstest.MapFS{"t/a": {Data: format.Bytes(t, tt.FromJSON(t, arrow.Null, "[null]"))}, "t/b": one},
 			want:   tt.Columns{"x": {"null", "1"}},
 		},
+		{
+			reason: "only some parts call a column categories",
+			fsys:   fstest.MapFS{"t/a": {Data: format.Bytes(t, tt.Categories(t, true, `["a", "b"]`, "[1]"))}, "t/b": file(t, frame.Col("x", []string{"c"}))},
+			want:   tt.Columns{"x": {`"b"`, `"c"`}},
+		},
 		{reason: "Polars stores a partition's column too", fsys: fstest.MapFS{"t/x=1/a": one}, want: tt.Columns{"x": {"1"}}},
 		{reason: "types disagree", fsys: fstest.MapFS{"t/a": one, "t/b": file(t, frame.Col("x", []string{"1"}))}, errors: []string{"int64 in t/a", "string in t/b"}},
 		{reason: "labels disagree", fsys: fstest.MapFS{"t/a": indexed("Oslo"), "t/b": indexed("Rome")}, errors: []string{"other labels or slots in t/b than in t/a"}},

@@ -107,7 +107,7 @@ func TestPandasKeepsItsZonesAndDurations(t *testing.T) {
 		for _, field := range test.f.Schema().Fields() {
 			got = append(got, field.Type.Arrow().String())
 		}
-		want := []string{"timestamp[" + test.unit + ", tz=Europe/Paris]", "timestamp[ms]", "duration[ms]", "utf8", "null"}
+		want := []string{"timestamp[" + test.unit + ", tz=Europe/Paris]", "timestamp[ms]", "duration[ms]", "dictionary<values=utf8, indices=int32, ordered=false>", "null"}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
@@ -179,12 +179,39 @@ func TestWhatParquetCannotHoldIsRefused(t *testing.T) {
 	}
 }
 
-func TestNestingThatCouldNotBeReadBackIsRefused(t *testing.T) {
-	nested := arrow.PrimitiveTypes.Int8
-	for range 70 {
-		nested = arrow.StructOf(arrow.Field{Name: "a", Type: nested})
+func TestPolarsInt128IsRefusedOnlyIfRead(t *testing.T) {
+	format.CheckInt128(t, "testdata/int128-polars.parquet")
+}
+
+func TestPandasCategoriesAndIndexAreRead(t *testing.T) {
+	f := read(t, "index-pandas.parquet")
+	for _, f := range []*frame.Frame{f, format.RoundTrip(t, f)} {
+		tt.Columns{"size": {`"hi"`, "null", `"lo"`}, "id": {"1", "2", "3"}}.Check(t, f)
+		if diff := cmp.Diff([]string{`"lo"`, `"mid"`, `"hi"`}, tt.CategoriesOf(t, f, 0)); diff != "" {
+			t.Error(diff)
+		}
 	}
-	tt.WantError(t, parquetio.Encode(t.Context(), io.Discard, tt.FromJSON(t, nested, "[]")), "nests more than 64")
+}
+
+func TestCategoriesMayOutgrowTheirDictionaryPage(t *testing.T) {
+	f := read(t, "outgrown-categories.parquet")
+	want := tt.Columns{"x": {`"a"`, `"b"`, `"c"`, "null", `"a"`}}
+	want.Check(t, f)
+	want.Check(t, format.RoundTrip(t, f))
+}
+
+// pyarrow cannot read a null under the type of a fixed-size list, though it and Polars write one.
+func TestAFixedSizeListWithANullIsReadButWrittenAsAList(t *testing.T) {
+	f := read(t, "null-tensor.parquet")
+	written := format.RoundTrip(t, f)
+	for _, f := range []*frame.Frame{f, written} {
+		tt.Columns{"x": {"[1 2]", "null", "[3 null]"}}.Check(t, f)
+	}
+	before, after := f.Schema().Field(0), written.Schema().Field(0)
+	got := []any{before.Type.Arrow().ID(), before.Metadata["ARROW:extension:name"], after.Type.Arrow().ID(), len(after.Metadata)}
+	if diff := cmp.Diff([]any{arrow.FIXED_SIZE_LIST, "arrow.fixed_shape_tensor", arrow.LIST, 0}, got); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestOneRowMayBeLargerThanAPageAndARowGroup(t *testing.T) {

@@ -14,7 +14,11 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-const attributesKey = "ml_attr"
+const (
+	attributesKey = "ml_attr"
+	// jsonPrefix marks a key of Spark's metadata whose value is not text, and so is kept as JSON.
+	jsonPrefix = "spark.json:"
+)
 
 type sparkField struct {
 	Name     string                    `json:"name"`
@@ -45,14 +49,23 @@ func schemaOf(file *parquet.File) (*types.Schema, error) {
 				metadata[key] = string(value)
 			} else if text, err := jsontext.AppendUnquote(nil, value); err == nil {
 				metadata[key] = string(text)
+			} else {
+				metadata[jsonPrefix+key] = string(value)
 			}
 		}
+		maps.DeleteFunc(metadata, isAboutStorage)
 		// A program that passes Spark's key along unread may leave it stale, but not Arrow's.
 		maps.Copy(metadata, field.Metadata.ToMap())
-		field.Metadata = arrow.MetadataFrom(flat.Portable(metadata))
+		field.Metadata = arrow.MetadataFrom(metadata)
 		fields[i] = field
 	}
-	return types.SchemaFromArrow(arrow.NewSchema(fields, nil))
+	return types.SchemaFromArrow(arrow.NewSchema(fields, new(arrow.MetadataFrom(flat.TableMetadata(file.Metadata)))))
+}
+
+// isAboutStorage reports whether a key of a column's metadata depends on how the column is stored.
+// Such keys stay out of Spark's schema, because Spark would copy them to a file that stores it otherwise.
+func isAboutStorage(key, _ string) bool {
+	return strings.HasPrefix(key, "ARROW:") || strings.HasPrefix(key, "PARQUET:") || strings.HasPrefix(key, "_PL_")
 }
 
 // sparkSchema returns the JSON by which Spark knows the columns.
@@ -68,9 +81,12 @@ func sparkStruct(fields []arrow.Field) any {
 	described := make([]sparkField, len(fields))
 	for i, field := range fields {
 		described[i] = sparkField{field.Name, sparkType(field.Type), field.Nullable, map[string]jsontext.Value{}}
-		for key, value := range field.Metadata.ToMap() {
-			if key == attributesKey {
-				described[i].Metadata[key] = jsontext.Value(value)
+		metadata := field.Metadata.ToMap()
+		maps.DeleteFunc(metadata, isAboutStorage)
+		for key, value := range metadata {
+			name, isJSON := strings.CutPrefix(key, jsonPrefix)
+			if key == attributesKey || isJSON && jsontext.Value(value).IsValid() {
+				described[i].Metadata[name] = jsontext.Value(value)
 			} else if quoted, err := jsontext.AppendQuote(nil, value); err == nil { // bytes stay in Arrow's schema alone
 				described[i].Metadata[key] = quoted
 			}
@@ -85,7 +101,7 @@ var sparkScalars = map[arrow.Type]string{
 	arrow.BOOL: "boolean", arrow.INT8: "byte", arrow.INT16: "short", arrow.INT32: "integer", arrow.INT64: "long",
 	arrow.UINT8: "short", arrow.UINT16: "integer", arrow.UINT32: "long", arrow.UINT64: "decimal(20,0)",
 	arrow.FLOAT32: "float", arrow.FLOAT64: "double", arrow.STRING: "string", arrow.DATE32: "date",
-	arrow.BINARY: "binary", arrow.FIXED_SIZE_BINARY: "binary", arrow.DECIMAL256: "binary",
+	arrow.BINARY: "binary", arrow.FIXED_SIZE_BINARY: "binary",
 	arrow.TIME32: "integer", arrow.TIME64: "long", arrow.DURATION: "long", arrow.NULL: "integer",
 }
 
@@ -96,11 +112,16 @@ func sparkType(t arrow.DataType) any {
 			return "timestamp_ntz"
 		}
 		return "timestamp"
-	case *arrow.Decimal128Type:
-		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case *arrow.DictionaryType:
+		return sparkType(t.ValueType)
+	case arrow.DecimalType:
+		if t.GetPrecision() > 38 {
+			return "binary"
+		}
+		return fmt.Sprintf("decimal(%d,%d)", t.GetPrecision(), t.GetScale())
 	case *arrow.MapType:
 		return map[string]any{"type": "map", "keyType": sparkType(t.KeyType()), "valueType": sparkType(t.ItemType()), "valueContainsNull": true}
-	case *arrow.ListType:
+	case arrow.ListLikeType:
 		return map[string]any{"type": "array", "elementType": sparkType(t.Elem()), "containsNull": t.ElemField().Nullable}
 	case *arrow.StructType:
 		if types.FromArrow(t).Kind() != types.KindVector {

@@ -54,5 +54,6 @@ if __name__ == "__main__":
     before_1_0 = pa.ipc.IpcWriteOptions(use_legacy_format=True, metadata_version=pa.ipc.MetadataVersion.V4)
     with pa.ipc.new_stream("everyday-legacy.arrows", EVERYDAY.schema, options=before_1_0) as stream:
         stream.write_table(EVERYDAY, max_chunksize=2)
+    pl.DataFrame({"big": pl.Series([2**100, 1], dtype=pl.Int128), "n": [1, 2]}).write_ipc("int128-polars.arrow")
     write_deltas()
     write_rare()

@@ -22,6 +22,10 @@ func (r *Reader) Pieces(ctx context.Context, columns []int) iter.Seq2[colscan.Pi
 	return func(yield func(colscan.Piece, error) bool) {
 		wanted, dictionaries := map[int64]*field{}, map[int64]arrow.ArrayData{}
 		for _, k := range columns {
+			if err := r.Unsupported[k]; err != nil {
+				yield(colscan.Piece{}, err)
+				return
+			}
 			r.fields[k].findDictionaries(wanted)
 		}
 		for {
@@ -50,6 +54,21 @@ func (r *Reader) Pieces(ctx context.Context, columns []int) iter.Seq2[colscan.Pi
 			}
 		}
 	}
+}
+
+// Rows counts the rows in place of reading them.
+func (r *Reader) Rows(ctx context.Context) (rows int64, _ error) {
+	for piece, err := range r.Pieces(ctx, nil) {
+		if err != nil {
+			return 0, err
+		}
+		batch, err := piece.Load()
+		if err != nil {
+			return 0, err
+		}
+		rows += int64(batch.Len)
+	}
+	return rows, nil
 }
 
 // await is next, but gives up on a pipe when ctx ends.

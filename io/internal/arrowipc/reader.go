@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	magic       = "ARROW1"
-	maxMetadata = 256 << 20
-	maxUnpacked = 4 << 30 // of one buffer
-	blockSize   = 24      // of an entry in a file's footer
+	magic        = "ARROW1"
+	continuation = "\xff\xff\xff\xff"
+	prefixSize   = 8 // of the continuation marker and the length that start a message
+	maxMetadata  = 256 << 20
+	maxUnpacked  = 4 << 30 // of one buffer
+	blockSize    = 24      // of an entry in a file's footer
 )
 
 var (
@@ -27,6 +29,9 @@ var (
 // A Reader reads the record batches of an IPC file or stream once.
 type Reader struct {
 	Schema *arrow.Schema
+	// Unsupported has the error for each column that cannot be read, by its position.
+	Unsupported map[int]error
+
 	fields []*field
 
 	input  io.Reader
@@ -151,7 +156,6 @@ func (r *Reader) position() int64 {
 
 // readMessage returns the message at the input's position, or nil for the end marker.
 func (r *Reader) readMessage(first bool) (*message, error) {
-	const continuation = "\xff\xff\xff\xff"
 	prefix, err := r.read(4)
 	marked := string(prefix) == continuation // as it has been since Arrow 0.15
 	if marked {

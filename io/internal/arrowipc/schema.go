@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
@@ -24,23 +25,68 @@ type field struct {
 	values     *field // of the dictionary
 }
 
-// ParseSchema returns the schema that starts an IPC stream.
-func ParseSchema(stream []byte) (*arrow.Schema, error) {
-	reader, err := NewStream(bytes.NewReader(stream))
-	if err != nil {
+// EncodeSchema returns the message that starts an IPC stream, unless a [Reader] would refuse it.
+func EncodeSchema(schema *arrow.Schema) (_ []byte, err error) {
+	defer catch(&err)
+	payload := ipc.GetSchemaPayload(schema, memory.NewGoAllocator())
+	meta := payload.Meta().Bytes()
+	length := padded(len(meta))
+	if length > maxMetadata {
+		return nil, fmt.Errorf("the columns' names, labels and metadata pass the limit of %d bytes; write fewer columns", maxMetadata)
+	}
+	header, _ := root(meta).table(messageHeader)
+	if err := checkSchema(header); err != nil {
 		return nil, err
 	}
-	return reader.Schema, nil
+	prefix := binary.LittleEndian.AppendUint32([]byte(continuation), uint32(length))
+	return slices.Concat(prefix, meta, make([]byte, int(length)-len(meta))), nil
+}
+
+func checkSchema(schema table) error {
+	budget := 4 * len(schema.Bytes)
+	return checkFields(schema, schemaFields, schemaMetadata, 0, &budget)
+}
+
+// hideInt128 rewrites each 128-bit integer in a schema as 16 bytes, which have the same layout. Polars
+// writes them, and arrow-go would refuse the whole schema. It returns an error for each such column.
+func hideInt128(schema table) map[int]error {
+	const intType, fixedSizeBinaryType = 2, 15
+	unsupported := map[int]error{}
+	var found []table
+	var find func(field table)
+	find = func(field table) {
+		details, ok := field.table(fieldType)
+		if ok && field.byte(fieldTypeID) == intType && details.GetInt32Slot(4, 0) == 128 {
+			found = append(found, field)
+		}
+		for _, child := range field.tables(fieldChildren) {
+			find(child)
+		}
+	}
+	for k, column := range schema.tables(schemaFields) {
+		before := len(found)
+		find(column)
+		if len(found) > before {
+			unsupported[k] = fmt.Errorf("column %q holds Polars' Int128 or UInt128, which is not supported; "+
+				"cast it to Int64 or Decimal, or select other columns", column.vector(fieldName, 1))
+		}
+	}
+	for _, field := range found { // only now, as two fields may share their details
+		details, _ := field.table(fieldType)
+		field.MutateByte(field.position(fieldTypeID), fixedSizeBinaryType)
+		details.MutateInt32(details.position(0), 16) // the slot of bitWidth is also that of byteWidth
+	}
+	return unsupported
 }
 
 func (r *Reader) setSchema(schema table) error {
 	if schema.byte(schemaEndianness) != 0 {
 		return errors.New("big-endian Arrow data is not supported; write it again on a little-endian machine")
 	}
-	budget := 4 * len(schema.Bytes)
-	if err := checkFields(schema, schemaFields, schemaMetadata, 0, &budget); err != nil {
+	if err := checkSchema(schema); err != nil {
 		return err
 	}
+	r.Unsupported = hideInt128(schema)
 	decoder, err := ipc.NewReader(bytes.NewReader(schemaMessage(schema)), ipc.WithMetadataSizeLimit(2*maxMetadata))
 	if err != nil {
 		return damaged("%w", err)

@@ -1,4 +1,4 @@
-// Package arrowipc reads Arrow's IPC format from sources that may be damaged.
+// Package arrowipc writes Arrow's IPC format, and reads it from sources that may be damaged.
 //
 // arrow-go's own reader reads every column, allocates what a compressed buffer claims, and takes a
 // cut stream for a whole one. This one leaves only the schema's types to arrow-go.
@@ -20,7 +20,7 @@ const (
 	fieldDictionary, fieldChildren, fieldMetadata                    = 4, 5, 6
 	batchLength, batchNodes, batchBuffers, batchCodec, batchVariadic = 0, 1, 2, 3, 4
 	dictionaryID, dictionaryData, dictionaryIsDelta                  = 0, 1, 2
-	footerSchema, footerDictionaries, footerBatches                  = 1, 2, 3
+	footerVersion, footerSchema, footerDictionaries, footerBatches   = 0, 1, 2, 3
 )
 
 // A table is a FlatBuffers table. Its methods panic on an offset outside the buffer, which

@@ -24,7 +24,7 @@ type Column struct {
 	width int
 }
 
-// Join fills c with column k of batches, which are a group from [Groups]. Their type's flat form is t.
+// Join fills c with column k of a group's batches, as values of the flat type t. It decodes dictionaries.
 func (c *Column) Join(t arrow.DataType, batches []frame.Batch, k int) error {
 	c.reset(t)
 	for _, batch := range batches {

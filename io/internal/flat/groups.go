@@ -17,15 +17,15 @@ import (
 type Group struct {
 	Len     int
 	Batches []frame.Batch
+	Codings []*Coding // for each column of categories, and nil for the others
 }
 
 // Workers returns how many groups or columns a writer encodes at once. More than eight would
 // outrun a disk, and only hold more rows in memory.
 func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 
-// Groups yields the rows of source in groups of at most maxRows rows and, unless one row is
-// larger, maxBytes bytes. Where a group ends depends on the values alone, not on their batches.
-func Groups(ctx context.Context, source frame.Source, maxRows, maxBytes int) iter.Seq2[Group, error] {
+// cut yields the groups of [Table.Groups], without their codings.
+func cut(ctx context.Context, source frame.Source, maxRows, maxBytes int) iter.Seq2[Group, error] {
 	return func(yield func(Group, error) bool) {
 		var group Group
 		room := maxBytes

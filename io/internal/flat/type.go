@@ -1,77 +1,125 @@
 // Package flat prepares frames for the columnar writers. It cuts a source into groups of rows, and
-// joins a group's many arrays into one buffer of each kind, without dictionaries, views or 64-bit
-// offsets. Unlike package column it keeps every value as it is stored: decimals, units and zones.
+// joins a group's many arrays into one buffer of each kind, without views or 64-bit offsets. Unlike
+// package column it keeps every value as it is stored: decimals, units and zones.
 package flat
 
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/stagecraft/stagecraft/types"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 )
 
-// Type returns the storage that a [Column] gives to values of type t. It reports false, and
-// returns t, if that holds a union or a run-end encoding.
-func Type(t arrow.DataType) (arrow.DataType, bool) {
-	switch t.ID() {
-	case arrow.LARGE_STRING, arrow.STRING_VIEW:
-		return arrow.BinaryTypes.String, true
-	case arrow.LARGE_BINARY, arrow.BINARY_VIEW:
-		return arrow.BinaryTypes.Binary, true
-	case arrow.SPARSE_UNION, arrow.DENSE_UNION, arrow.RUN_END_ENCODED:
-		return t, false
-	case arrow.DICTIONARY:
-		if values, ok := Type(t.(*arrow.DictionaryType).ValueType); ok {
-			return values, true
-		}
-		return t, false
-	case arrow.EXTENSION:
-		return Type(Storage(t))
-	}
-	nested, ok := t.(arrow.NestedType)
+// Field returns f with the storage that a [Column] gives its values. An extension type becomes its
+// storage and the metadata that names it. A column of categories stays one, with 32-bit indices, if
+// keep accepts the type of its values; any other dictionary is decoded.
+func Field(f arrow.Field, keep func(values arrow.DataType) bool) (arrow.Field, error) {
+	flat, ok := flatten(f)
 	if !ok {
-		return t, true
+		return f, fmt.Errorf("column %q holds a union or a run-end encoding, which cannot be written; leave the column out", f.Name)
 	}
-	fields := nested.Fields()
-	for i := range fields {
-		fields[i].Type, ok = Type(fields[i].Type)
-		if !ok {
-			return t, false
+	if t, ok := f.Type.(*arrow.DictionaryType); ok && keep(flat.Type) {
+		flat.Type = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: flat.Type, Ordered: t.Ordered}
+		flat.Metadata = f.Metadata
+	}
+	return flat, nil
+}
+
+// flatten is [Field] with every dictionary decoded. It reports false for a union or a run-end encoding.
+func flatten(f arrow.Field) (_ arrow.Field, ok bool) {
+	switch t := f.Type.(type) {
+	case *arrow.LargeStringType, *arrow.StringViewType:
+		f.Type = arrow.BinaryTypes.String
+	case *arrow.LargeBinaryType, *arrow.BinaryViewType:
+		f.Type = arrow.BinaryTypes.Binary
+	case arrow.UnionType, *arrow.RunEndEncodedType:
+		return f, false
+	case *arrow.DictionaryType:
+		return flatten(decoded(f, t))
+	case arrow.ExtensionType:
+		metadata := f.Metadata.ToMap()
+		metadata[ipc.ExtensionTypeKeyName] = t.ExtensionName()
+		metadata[ipc.ExtensionMetadataKeyName] = t.Serialize()
+		f.Type = t.StorageType()
+		f.Metadata = arrow.MetadataFrom(metadata)
+		return flatten(f)
+	case arrow.NestedType:
+		children := t.Fields()
+		for i := range children {
+			children[i], ok = flatten(children[i])
+			if !ok {
+				return f, false
+			}
 		}
-		fields[i].Metadata = arrow.MetadataFrom(Portable(fields[i].Metadata.ToMap()))
+		f.Type = withChildren(t, children)
 	}
+	return f, true
+}
+
+// decoded returns the field of the values of f, whose type is t. Polars' keys describe only the dictionary.
+func decoded(f arrow.Field, t *arrow.DictionaryType) arrow.Field {
+	f.Type = t.ValueType
+	f.Metadata = arrow.MetadataFrom(without(f.Metadata.ToMap(), "_PL_"))
+	return f
+}
+
+// withChildren returns the flat form of a nested type, with other children.
+func withChildren(t arrow.NestedType, children []arrow.Field) arrow.DataType {
 	switch t := t.(type) {
 	case *arrow.StructType:
-		return arrow.StructOf(fields...), true
+		return arrow.StructOf(children...)
 	case *arrow.MapType:
-		entry := fields[0].Type.(*arrow.StructType)
-		return arrow.MapOf(entry.Field(0).Type, entry.Field(1).Type), true
+		entry := children[0].Type.(*arrow.StructType)
+		return MapOf(entry.Field(0), entry.Field(1))
 	case *arrow.FixedSizeListType:
-		return arrow.FixedSizeListOfField(t.Len(), fields[0]), true
+		return arrow.FixedSizeListOfField(t.Len(), children[0])
 	}
-	return arrow.ListOfField(fields[0]), true
+	return arrow.ListOfField(children[0])
 }
 
-// Field returns f as an Arrow field of the storage that [Type] gives.
-func Field(f types.Field) (arrow.Field, error) {
-	f.Metadata = Portable(f.Metadata)
-	field := f.Arrow()
-	var ok bool
-	field.Type, ok = Type(field.Type)
-	if !ok {
-		return field, fmt.Errorf("column %q holds a union or a run-end encoding, which cannot be written; leave the column out", f.Name)
-	}
-	return field, nil
+// MapOf returns the type of maps with the types and metadata of key and value, under Arrow's usual names.
+func MapOf(key, value arrow.Field) *arrow.MapType {
+	return arrow.MapOfWithMetadata(key.Type, key.Metadata, value.Type, value.Metadata)
 }
 
-// Portable returns metadata without the keys that describe storage in one file: Polars' dictionaries
-// and Parquet's field ids.
-func Portable(metadata map[string]string) map[string]string {
+// Loosen returns a flat field as Parquet's own types describe it: categories are plain values, and
+// lists have no fixed size. A field whose type changes is no longer an extension type, such as a tensor.
+func Loosen(f arrow.Field) arrow.Field {
+	switch t := f.Type.(type) {
+	case *arrow.DictionaryType:
+		return decoded(f, t)
+	case arrow.NestedType:
+		children := t.Fields()
+		for i := range children {
+			children[i] = Loosen(children[i])
+		}
+		f.Type = withChildren(t, children)
+		if t.ID() == arrow.FIXED_SIZE_LIST {
+			f.Type = arrow.ListOfField(children[0])
+		}
+		if !arrow.TypeEqual(f.Type, t) {
+			f.Metadata = arrow.MetadataFrom(without(f.Metadata.ToMap(), "ARROW:extension:"))
+		}
+	}
+	return f
+}
+
+// TableMetadata returns the part of a file's metadata that is true of its table in any file. It leaves
+// out the keys about one writer, and the schemas that some readers would believe over a new file's own.
+func TableMetadata(metadata map[string]string) map[string]string {
+	return without(metadata, "ARROW:", "org.apache.spark.", "parquet.", "writer.", "thrift.", "avro.schema",
+		"iceberg.schema", "content_defined_chunking")
+}
+
+// without returns a copy of metadata that has no key with one of the prefixes.
+func without(metadata map[string]string, prefixes ...string) map[string]string {
 	metadata = maps.Clone(metadata)
-	maps.DeleteFunc(metadata, func(key, _ string) bool { return strings.HasPrefix(key, "_PL_") || strings.HasPrefix(key, "PARQUET:") })
+	maps.DeleteFunc(metadata, func(key, _ string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
 	return metadata
 }
 

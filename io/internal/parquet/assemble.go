@@ -124,12 +124,13 @@ func (a *assembly) build(n *node, length int) (arrow.ArrayData, error) {
 	switch {
 	case n.typ.ID() == arrow.NULL:
 		return array.NewData(n.typ, length, []*memory.Buffer{nil}, nil, length, 0), nil
+	case n.categories != nil:
+		return a.categories(s, valid, nulls, length), nil
 	case n.isLeaf():
 		return array.NewData(n.typ, length, append(buffers, a.values(s, valid, length)...), nil, nulls, 0), nil
 	}
 	childLength := length
 	if offsets != nil {
-		buffers = append(buffers, memory.NewBufferBytes(colbuf.Cast[byte](offsets)))
 		childLength = int(offsets[length])
 	}
 	children := make([]arrow.ArrayData, len(n.children))
@@ -139,6 +140,15 @@ func (a *assembly) build(n *node, length int) (arrow.ArrayData, error) {
 			return nil, err
 		}
 		children[i] = data
+	}
+	if n.typ.ID() == arrow.FIXED_SIZE_LIST {
+		elements, err := pad(n, children[0], slots, offsets)
+		if err != nil {
+			return nil, err
+		}
+		children[0] = elements
+	} else if offsets != nil {
+		buffers = append(buffers, memory.NewBufferBytes(colbuf.Cast[byte](offsets)))
 	}
 	return array.NewData(n.typ, length, buffers, children, nulls, 0), nil
 }

@@ -172,7 +172,7 @@ func (s span) size() int {
 	if leaf.width == 0 && leaf.convert == nil {
 		size += s.textSize()
 	}
-	return size
+	return size + s.gapBytes()
 }
 
 // textSize returns an upper bound of the bytes of text in a span of byte arrays.

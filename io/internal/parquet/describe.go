@@ -16,8 +16,8 @@ import (
 
 // describe returns the schema entries for a field of a flat type. Every field is optional, so that
 // no null can be lost, but for a map's keys and what Spark requires of a vector.
-func describe(name string, t arrow.DataType, repetition format.FieldRepetitionType, inVector bool) ([]format.SchemaElement, error) {
-	e := format.SchemaElement{Name: name, RepetitionType: thrift.New(repetition)}
+func describe(f arrow.Field, repetition format.FieldRepetitionType, inVector bool) ([]format.SchemaElement, error) {
+	e := format.SchemaElement{Name: f.Name, RepetitionType: thrift.New(repetition)}
 	var fields []arrow.Field
 	var repeated []format.SchemaElement
 	wrap := func(name string, annotation format.LogicalTypeValue, converted deprecated.ConvertedType) {
@@ -26,12 +26,17 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 		e.NumChildren.Set(1)
 		repeated = append(repeated, format.SchemaElement{Name: name, RepetitionType: thrift.New(format.Repeated), NumChildren: thrift.New(int32(len(fields)))})
 	}
-	switch t := t.(type) {
+	switch t := f.Type.(type) {
+	case *arrow.DictionaryType:
+		return describe(flat.Loosen(f), repetition, inVector)
 	case *arrow.MapType:
-		fields = []arrow.Field{{Name: "key", Type: t.KeyType()}, {Name: "value", Type: t.ItemType(), Nullable: true}}
+		fields = []arrow.Field{
+			{Name: "key", Type: t.KeyType(), Metadata: t.KeyField().Metadata},
+			{Name: "value", Type: t.ItemType(), Nullable: true, Metadata: t.ItemField().Metadata},
+		}
 		wrap("key_value", &format.MapType{}, deprecated.Map)
 	case arrow.ListLikeType:
-		fields = []arrow.Field{{Name: "element", Type: t.Elem(), Nullable: !inVector}}
+		fields = []arrow.Field{{Name: "element", Type: t.Elem(), Nullable: !inVector, Metadata: t.ElemField().Metadata}}
 		wrap("list", &format.ListType{}, deprecated.List)
 	case *arrow.StructType:
 		inVector = isVector(t)
@@ -48,13 +53,14 @@ func describe(name string, t arrow.DataType, repetition format.FieldRepetitionTy
 			return nil, fmt.Errorf("type %s cannot be written to Parquet; write an Arrow file instead", t)
 		}
 	}
+	applyMetadata(&e, f)
 	elements := slices.Insert(repeated, 0, e)
 	for _, field := range fields {
 		repetition := format.Required
 		if field.Nullable {
 			repetition = format.Optional
 		}
-		below, err := describe(field.Name, field.Type, repetition, inVector)
+		below, err := describe(field, repetition, inVector)
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,10 @@ type prober func(start, end int) values
 // nil where a dictionary would not pay, which it notices early for values that seldom repeat.
 func (e *encoder) findDictionary() (distinct values, indices []int32) {
 	const sample, sampleBytes = 4096, 64 << 10
+	if c := e.categories; c != nil {
+		indices = append(borrow[int32](&e.scratch, e.len)[:0], colbuf.Cast[int32](e.data)...)
+		return values{c.Len, c.Data, c.Offsets}, indices
+	}
 	var probe prober
 	indices = borrow[int32](&e.scratch, e.len)
 	switch {

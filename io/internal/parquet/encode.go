@@ -20,9 +20,12 @@ import (
 // pageBytes is about what a page that is written holds.
 const pageBytes = 256 << 10
 
+var errValueLimit = errors.New("one value has more than 1 GiB, which is the limit of a Parquet page")
+
 // An encoder turns columns into column chunks. Its buffers are reused.
 type encoder struct {
-	column flat.Column
+	column     flat.Column
+	categories *flat.Column // the dictionary, if column holds indices into one
 	shredding
 	scratch
 	page, runs, packed []byte
@@ -51,6 +54,9 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 		c.Encodings = append(c.Encodings, format.RLEDictionary)
 		c.DictionaryOffset = int64(len(out))
 		e.page = leaf.appendPlain(e.page[:0], distinct, 0, distinct.len)
+		if len(e.page) > maxPageBytes {
+			return nil, c, errValueLimit
+		}
 		out = e.appendPage(out, &c, pageHeader{
 			Type:       format.DictionaryPage,
 			Dictionary: thrift.New(format.DictionaryPageHeader{NumValues: int32(distinct.len), Encoding: format.Plain}),
@@ -67,12 +73,12 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 		if indices == nil {
 			e.page = leaf.appendPlain(e.page, e.values, first, last)
 		} else {
-			width := max(bits.Len(uint(distinct.len-1)), 1)
+			width := bits.Len(uint(max(distinct.len-1, 1)))
 			e.runs, _ = (&rle.Encoding{BitWidth: width}).EncodeInt32(e.runs, indices[first:last]) // fails only for a bad width
 			e.page = append(append(e.page, byte(width)), e.runs...)
 		}
 		if len(e.page) > maxPageBytes || end-start > maxPageLevels {
-			return nil, c, errors.New("one value has more than 1 GiB, which is the limit of a Parquet page")
+			return nil, c, errValueLimit
 		}
 		header.Levels = int32(end - start)
 		out = e.appendPage(out, &c, pageHeader{Type: format.DataPage, V1: thrift.New(header)})
@@ -81,11 +87,20 @@ func (e *encoder) appendChunk(out []byte, n, leaf *node) (_ []byte, c chunk, err
 	return out, c, nil
 }
 
+// readSize returns at least the size that [span.size] will give the leaf that was last encoded.
+func (e *encoder) readSize() int {
+	size := len(e.defs) * max(flat.Width(e.leaf.typ), 4)
+	if e.leaf.width == 0 {
+		size += len(e.data) + maxShortText*e.len
+	}
+	return size
+}
+
 // pageEnd takes the level and the value at which a page starts, and returns those at which it ends.
 // A page holds about pageBytes, and never ends inside a row.
 func (e *encoder) pageEnd(level, value int) (int, int) {
 	n := pageBytes / max(e.leaf.width, 4)
-	if e.leaf.width == 0 {
+	if e.leaf.width == 0 && e.categories == nil {
 		n, _ = slices.BinarySearch(e.offsets[value:min(value+n, e.len)+1], e.offsets[value]+min(pageBytes, math.MaxInt32-e.offsets[value]))
 		if value+n > e.len { // the rest of the values fit, however many nulls are among them
 			n = max(n, pageBytes/4)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,15 +33,18 @@ var errEncrypted = errors.New("encrypted Parquet is not supported; write the fil
 type File struct {
 	// Fields are the file's columns.
 	Fields []arrow.Field
-	// Metadata is the keys and values of its footer.
+	// Metadata is the keys and values of its footer, and of the Arrow schema there.
 	Metadata map[string]string
+	// Rows is the number of rows.
+	Rows int64
 	// Checksum is of the footer. It tells whether a file has been replaced.
 	Checksum uint32
 
-	input   io.ReaderAt
-	columns []*node
-	groups  []rowGroup
-	julian  bool // whether early dates are in the calendar of Spark 2
+	input       io.ReaderAt
+	columns     []*node
+	unsupported map[int]error // by the position of the column
+	groups      []rowGroup
+	julian      bool // whether early dates are in the calendar of Spark 2
 }
 
 // Open reads the footer of the file in input.
@@ -65,7 +69,7 @@ func Open(input io.ReaderAt, size int64) (_ *File, err error) {
 
 	var hints []arrow.Field
 	if text, ok := f.Metadata[arrowSchemaKey]; ok {
-		hints, err = arrowFields(text)
+		hints, err = f.readArrowSchema(text)
 		if err != nil {
 			return nil, fmt.Errorf("its footer's %s: %w", arrowSchemaKey, err)
 		}
@@ -74,7 +78,35 @@ func Open(input io.ReaderAt, size int64) (_ *File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return f, f.checkGroups(meta.Rows, size-int64(len(data)))
+	f.Rows = meta.Rows
+	if f.Rows == 0 { // early versions of parquet-rs did not count them
+		for _, group := range f.groups {
+			f.Rows += group.Rows
+		}
+	}
+	end := size - int64(len(data))
+	if err := f.checkGroups(f.Rows, end); err != nil {
+		return nil, err
+	}
+	if omitsDictionaryHeader.MatchString(meta.CreatedBy) {
+		f.lengthenChunks(end)
+	}
+	return f, nil
+}
+
+// omitsDictionaryHeader matches parquet-mr before 1.2.9, which left the header of a dictionary page
+// out of the size of its chunk.
+var omitsDictionaryHeader = regexp.MustCompile(`^parquet-mr($| version 1\.([01]\.|2\.[0-8]\b))`)
+
+// lengthenChunks gives each chunk room for one more page header, but none past byte end.
+func (f *File) lengthenChunks(end int64) {
+	const headerSize = 100
+	for _, group := range f.groups {
+		for i := range group.Columns {
+			c := &group.Columns[i].Chunk
+			c.PackedSize = min(c.PackedSize+headerSize, end-c.start())
+		}
+	}
 }
 
 // isJulian reports whether a file is from Spark 2, or from a later Spark that was told to imitate it.
@@ -126,16 +158,19 @@ func readAt(input io.ReaderAt, data []byte, offset int64) error {
 	return err
 }
 
-func arrowFields(text string) ([]arrow.Field, error) {
-	data, err := base64.StdEncoding.DecodeString(text)
+// readArrowSchema returns the fields that the file was written from, and adds their table's metadata to f's.
+func (f *File) readArrowSchema(text string) ([]arrow.Field, error) {
+	reader, err := arrowipc.NewStream(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text)))
 	if err != nil {
 		return nil, err
 	}
-	schema, err := arrowipc.ParseSchema(data)
-	if err != nil {
-		return nil, err
+	f.unsupported = reader.Unsupported
+	for key, value := range reader.Schema.Metadata().ToMap() {
+		if _, ok := f.Metadata[key]; !ok && key != SparkSchemaKey {
+			f.Metadata[key] = value
+		}
 	}
-	return schema.Fields(), nil
+	return reader.Schema.Fields(), nil
 }
 
 // checkGroups checks that the row groups match the schema, add up to rows, and lie before byte end.

@@ -47,6 +47,7 @@ var (
 	// annotations gives the meaning of the older annotations, which Spark 2 writes alone.
 	annotations = map[deprecated.ConvertedType]format.LogicalTypeValue{
 		deprecated.UTF8: &format.StringType{}, deprecated.Enum: &format.EnumType{}, deprecated.Json: &format.JsonType{},
+		deprecated.Bson:            &format.BsonType{},
 		deprecated.Date:            &format.DateType{},
 		deprecated.TimeMillis:      &format.TimeType{IsAdjustedToUTC: true, Unit: millis},
 		deprecated.TimeMicros:      &format.TimeType{IsAdjustedToUTC: true, Unit: micros},
@@ -71,16 +72,7 @@ func (n *node) setLeafType(e *format.SchemaElement, hint arrow.DataType) error {
 	if !e.Type.Valid || n.typ == nil {
 		return errors.New("it has neither fields nor a type that can be read")
 	}
-	annotation := e.LogicalType.Value
-	if converted, ok := e.ConvertedType.Get(); ok && annotation == nil {
-		annotation = annotations[converted]
-		if converted == deprecated.Decimal {
-			annotation = &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
-		}
-	}
-	if hint != nil {
-		hint, _ = flat.Type(hint)
-	}
+	annotation := annotationOf(e)
 	if !n.annotate(annotation, hint) {
 		return damaged("%s is stored as %s", annotation, n.physical)
 	}
@@ -103,6 +95,8 @@ func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType)
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		n.typ = arrow.BinaryTypes.String
 		return n.physical == format.ByteArray
+	case *format.UUIDType:
+		return n.width == 16
 	case *format.DateType:
 		n.typ = arrow.FixedWidthTypes.Date32
 		return n.physical == format.Int32
@@ -138,7 +132,7 @@ func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType)
 		return n.physical == format.Int64
 	case *format.DecimalType:
 		n.typ = &arrow.Decimal128Type{Precision: a.Precision, Scale: a.Scale}
-		if a.Precision > 38 {
+		if a.Precision > 38 || hint != nil && hint.ID() == arrow.DECIMAL256 {
 			n.typ = &arrow.Decimal256Type{Precision: a.Precision, Scale: a.Scale}
 		}
 		n.convert = n.fromDecimal

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"sync/atomic"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -40,6 +41,7 @@ type page struct {
 type dictionary struct {
 	values
 	words []shortText // its byte arrays again, if all are short
+	array *array.Data // the same again, for a column of categories
 }
 
 // A shortText is text and, in the last byte, its length. Copying one needs no call.
@@ -102,6 +104,9 @@ func (p *page) decodeDictionary() (_ *dictionary, err error) {
 	d.values, err = p.decodeValues(nil, format.Plain, data, int(header.NumValues))
 	if err != nil {
 		return nil, err
+	}
+	if leaf := p.from.leaf; leaf.categories != nil {
+		d.array = d.textArray(leaf.typ)
 	}
 	for i := 1; i < len(d.offsets); i++ {
 		text := d.at(i-1, 0)

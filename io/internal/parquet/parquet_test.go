@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -180,6 +181,62 @@ func TestOnlyEarlyInstantsAreJulian(t *testing.T) {
 	); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestOldWritersMistakesAreForgiven(t *testing.T) {
+	uncounted := newDraft(format.Required, 2).page(nil, 1, 2)
+	uncounted.Rows = 0
+	if diff := cmp.Diff([]string{"1", "2"}, tt.Must(readColumn(t, uncounted.bytes()))(t)); diff != "" {
+		t.Error(diff)
+	}
+	for writer, forgiven := range map[string]bool{"parquet-mr": true, "parquet-mr version 1.2.8": true, "parquet-mr version 1.12.0": false} {
+		d := newDraft(format.Required, 2).page(nil, 1, 2)
+		d.CreatedBy = writer
+		pages := d.bytes()[len(magic):][:d.chunk.PackedSize]
+		d.chunk.PackedSize -= 4
+		got, err := readColumn(t, withFooter(pages, marshal(&d.footer)))
+		if !forgiven {
+			tt.WantError(t, err, "larger than its column")
+		} else if diff := cmp.Diff([]string{"1", "2"}, tt.Must(got, err)(t)); diff != "" {
+			t.Errorf("%s: %s", writer, diff)
+		}
+	}
+}
+
+// Each element passes through the Arrow field that it is read as.
+func TestAnnotationsAreWrittenAsTheyWereRead(t *testing.T) {
+	bytesOf := func(annotation format.LogicalTypeValue) format.SchemaElement {
+		return format.SchemaElement{Type: thrift.New(format.ByteArray), LogicalType: format.LogicalType{Value: annotation}, FieldID: 3}
+	}
+	fixed := func(length int32) format.SchemaElement {
+		return format.SchemaElement{Type: thrift.New(format.FixedLenByteArray), TypeLength: thrift.New(length)}
+	}
+	uuid, interval := fixed(16), fixed(12)
+	uuid.LogicalType.Value = &format.UUIDType{}
+	interval.ConvertedType.Set(deprecated.Interval)
+	clock := format.SchemaElement{Type: thrift.New(format.Int64)}
+	clock.LogicalType.Value = &format.TimeType{IsAdjustedToUTC: true, Unit: micros}
+	for _, e := range []format.SchemaElement{
+		uuid, interval, clock, bytesOf(&format.EnumType{}), bytesOf(&format.JsonType{}), bytesOf(&format.BsonType{}),
+		bytesOf(&format.GeometryType{CRS: "EPSG:3857"}),
+	} {
+		field := tt.Must(newColumn(element{SchemaElement: &e}, arrow.Field{}))(t).field("x")
+		got := tt.Must(describe(field, format.Optional, false))(t)[0]
+		if got.LogicalType.String() != e.LogicalType.String() || got.FieldID != e.FieldID || e.ConvertedType.Valid && got.ConvertedType != e.ConvertedType {
+			t.Errorf("got %+v, want %+v", got, e)
+		}
+		field.Type = arrow.PrimitiveTypes.Float64 // as another program may leave the metadata after a cast
+		if got := tt.Must(describe(field, format.Optional, false))(t)[0]; annotationOf(&got) != nil || got.ConvertedType.Valid {
+			t.Errorf("a double got the annotation of %+v", e)
+		}
+	}
+}
+
+// The reader counts four bytes for each of these small values.
+func TestARowThatCouldNotBeReadBackIsRefused(t *testing.T) {
+	w := tt.Must(NewWriter(tt.Must(frame.New(frame.Col("a", [][]int8{{1, 2}}), frame.Col("b", [][]int8{{3}})))(t)))(t)
+	w.maxRow = 11
+	tt.WantError(t, w.Write(t.Context(), io.Discard, ""), "one row has more than")
 }
 
 type meter struct {

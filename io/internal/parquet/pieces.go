@@ -27,6 +27,12 @@ const maxRoundBytes = 8 << 30
 // A piece can be loaded after the file is closed.
 func (f *File) Pieces(ctx context.Context, positions []int) iter.Seq2[colscan.Piece, error] {
 	return func(yield func(colscan.Piece, error) bool) {
+		for _, position := range positions {
+			if err := f.unsupported[position]; err != nil {
+				yield(colscan.Piece{}, err)
+				return
+			}
+		}
 		var done int64
 		for i := range f.groups {
 			g := f.newGroupReader(&f.groups[i], positions)

@@ -22,11 +22,23 @@ type node struct {
 	children []*node
 	leaves   []*node // those below it, or itself
 	optional bool
+	metadata arrow.Metadata
 	levels
 
 	leafType
-	index int // of a leaf among those of the file
-	path  []string
+	index      int // of a leaf among those of the file
+	path       []string
+	categories *arrow.DictionaryType // what a leaf is read as, if it is a column of categories
+	gaps       []gap                 // one for each fixed-size list above a leaf, from the inside out
+}
+
+// field returns the Arrow field that n is read as.
+func (n *node) field(name string) arrow.Field {
+	f := arrow.Field{Name: strings.Clone(name), Type: n.typ, Nullable: true, Metadata: n.metadata}
+	if n.categories != nil {
+		f.Type = n.categories
+	}
+	return f
 }
 
 // levels says how the definition and repetition levels of a leaf describe a node above it.
@@ -56,7 +68,7 @@ type element struct {
 func (e element) isRepeated() bool { return e.RepetitionType.V == format.Repeated }
 
 // parseSchema returns the columns that a footer describes. The hints, which may be nil, are the
-// Arrow fields that they were written from: those know zones, durations and metadata.
+// Arrow fields that they were written from: those know zones, durations, categories, sizes and metadata.
 func parseSchema(elements []format.SchemaElement, hints []arrow.Field) ([]*node, []arrow.Field, error) {
 	root, err := takeElement(&elements, nil, 0)
 	if err != nil {
@@ -71,13 +83,13 @@ func parseSchema(elements []format.SchemaElement, hints []arrow.Field) ([]*node,
 	for i, e := range root.children {
 		var hint arrow.Field
 		if len(hints) == len(columns) && hints[i].Name == e.Name {
-			hint = hints[i]
+			hint, _ = flat.Field(hints[i], isText) // a hint that cannot be written is of no use, and no harm
 		}
-		columns[i], err = newNode(e, levels{}, hint.Type)
+		columns[i], err = newColumn(e, hint)
 		if err != nil {
 			return nil, nil, fmt.Errorf("column %q: %w", e.Name, err)
 		}
-		fields[i] = arrow.Field{Name: strings.Clone(e.Name), Type: columns[i].typ, Nullable: true, Metadata: hint.Metadata}
+		fields[i] = columns[i].field(e.Name)
 		for _, leaf := range columns[i].leaves {
 			leaf.index = leaves
 			leaves++
@@ -108,14 +120,29 @@ func takeElement(elements *[]format.SchemaElement, parent []string, depth int) (
 	return e, nil
 }
 
+// newColumn returns the node of a field at the top of the schema, where alone categories are restored.
+func newColumn(e element, hint arrow.Field) (*node, error) {
+	n, err := newNode(e, levels{}, hint)
+	if err != nil {
+		return nil, err
+	}
+	if t, ok := hint.Type.(*arrow.DictionaryType); ok && arrow.TypeEqual(t.ValueType, n.typ) {
+		n.categories = t
+	}
+	return n, nil
+}
+
 // newNode returns the node of a field. One that is repeated, outside a list, is a list by itself.
-func newNode(e element, l levels, hint arrow.DataType) (*node, error) {
+func newNode(e element, l levels, hint arrow.Field) (*node, error) {
 	switch e.RepetitionType.V {
 	case format.Required:
 		return newValue(e, l, hint)
 	case format.Repeated:
-		item, err := newValue(e, l.inside(), childHint(hint, 0))
-		return newList(item, l), err
+		item, err := newValue(e, l.inside(), childHint(hint.Type, 0))
+		if err != nil {
+			return nil, err
+		}
+		return newList(item, l), nil
 	case format.Optional:
 		l.def++
 		n, err := newValue(e, l, hint)
@@ -128,39 +155,54 @@ func newNode(e element, l levels, hint arrow.DataType) (*node, error) {
 }
 
 // newValue returns the node of e, whose own repetition l already counts.
-func newValue(e element, l levels, hint arrow.DataType) (*node, error) {
-	if len(e.children) == 0 {
-		n := &node{levels: l, path: e.path}
+func newValue(e element, l levels, hint arrow.Field) (n *node, err error) {
+	switch isList, isMap := collection(e); {
+	case len(e.children) == 0:
+		n = &node{levels: l, path: e.path}
 		n.leaves = []*node{n}
-		if err := n.setLeafType(e.SchemaElement, hint); err != nil {
-			return nil, err
-		}
-		return n, nil
-	}
-	isList, isMap := collection(e)
-	if !isList && !isMap {
-		return newStruct(e, l, hint)
-	}
-	repeated, hint := e.children[0], childHint(hint, 0)
-	var item *node
-	var err error
-	switch {
-	case isMap && len(repeated.children) == 2:
-		item, err = newStruct(repeated, l.inside(), hint)
-		if err != nil {
-			return nil, err
-		}
-		t := arrow.MapOf(item.children[0].typ, item.children[1].typ)
-		n := newList(item, l)
-		n.typ = t
-		item.typ = t.Elem()
-		return n, nil
-	case len(repeated.children) != 1 || repeated.children[0].isRepeated() || repeated.Name == "array" || repeated.Name == e.Name+"_tuple":
-		item, err = newValue(repeated, l.inside(), hint) // the older layout, with two levels
+		err = n.setLeafType(e.SchemaElement, hint.Type)
+	case isMap && len(e.children[0].children) == 2:
+		n, err = newMap(e, l, hint.Type)
+	case isList || isMap:
+		n, err = newAnnotatedList(e, l, hint.Type)
 	default:
-		item, err = newNode(repeated.children[0], l.inside(), hint)
+		n, err = newStruct(e, l, hint.Type)
 	}
-	return newList(item, l), err
+	if err != nil {
+		return nil, err
+	}
+	n.metadata = metadataOf(e.SchemaElement, hint.Metadata)
+	return n, nil
+}
+
+func newMap(e element, l levels, hint arrow.DataType) (*node, error) {
+	entry, err := newStruct(e.children[0], l.inside(), childHint(hint, 0).Type)
+	if err != nil {
+		return nil, err
+	}
+	t := flat.MapOf(entry.children[0].field("key"), entry.children[1].field("value"))
+	n := newList(entry, l)
+	n.typ = t
+	entry.typ = t.Elem()
+	return n, nil
+}
+
+func newAnnotatedList(e element, l levels, hint arrow.DataType) (_ *node, err error) {
+	var item *node
+	repeated := e.children[0]
+	if len(repeated.children) != 1 || repeated.children[0].isRepeated() || repeated.Name == "array" || repeated.Name == e.Name+"_tuple" {
+		item, err = newValue(repeated, l.inside(), childHint(hint, 0)) // the older layout, with two levels
+	} else {
+		item, err = newNode(repeated.children[0], l.inside(), childHint(hint, 0))
+	}
+	if err != nil {
+		return nil, err
+	}
+	n := newList(item, l)
+	if fixed, ok := hint.(*arrow.FixedSizeListType); ok && fixed.Len() > 0 {
+		n.fixSize(fixed.Len())
+	}
+	return n, nil
 }
 
 // collection reports whether a group is annotated and laid out as a list or as a map.
@@ -179,10 +221,7 @@ func collection(e element) (isList, isMap bool) {
 }
 
 func newList(item *node, l levels) *node {
-	if item == nil {
-		return nil
-	}
-	t := arrow.ListOfField(arrow.Field{Name: "element", Type: item.typ, Nullable: true})
+	t := arrow.ListOfField(item.field("element"))
 	return &node{typ: t, children: []*node{item}, leaves: item.leaves, levels: l}
 }
 
@@ -195,13 +234,13 @@ func newStruct(e element, l levels, hint arrow.DataType) (*node, error) {
 		}
 		n.children = append(n.children, child)
 		n.leaves = append(n.leaves, child.leaves...)
-		fields[i] = arrow.Field{Name: strings.Clone(c.Name), Type: child.typ, Nullable: true}
+		fields[i] = child.field(c.Name)
 	}
 	n.typ = arrow.StructOf(fields...)
 	if isVector(n.typ) {
 		n.typ = types.VectorType.Arrow()
 		for i, child := range n.children {
-			child.typ = childHint(n.typ, i)
+			child.typ = childHint(n.typ, i).Type
 		}
 	}
 	return n, nil
@@ -212,16 +251,14 @@ func isVector(t arrow.DataType) bool {
 	return ok && s.NumFields() == 4 && s.Field(0).Name == "type" && types.FromArrow(t).Kind() == types.KindVector
 }
 
-// childHint returns the type of child i of a nested type, or nil if there is none.
-func childHint(t arrow.DataType, i int) arrow.DataType {
-	if t == nil {
-		return nil
+// childHint returns child i of a nested type, or the zero field if there is none.
+func childHint(t arrow.DataType, i int) arrow.Field {
+	nested, ok := t.(arrow.NestedType)
+	if !ok || i >= nested.NumFields() {
+		return arrow.Field{}
 	}
-	if nested, ok := flat.Storage(t).(arrow.NestedType); ok && i < nested.NumFields() {
-		if s, ok := nested.(*arrow.StructType); ok {
-			return s.Field(i).Type // without the copy that Fields makes
-		}
-		return nested.Fields()[i].Type
+	if s, ok := nested.(*arrow.StructType); ok {
+		return s.Field(i) // without the copy that Fields makes
 	}
-	return nil
+	return nested.Fields()[i]
 }

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/binary"
@@ -10,16 +9,18 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/parallel"
+	"github.com/stagecraft/stagecraft/io/internal/arrowipc"
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
 
@@ -39,62 +40,61 @@ type Writer struct {
 	// Fields are the columns as a reader will find them.
 	Fields []arrow.Field
 
-	source      frame.Source
-	flatTypes   []arrow.DataType
-	elements    []format.SchemaElement
-	columns     []*node
-	leaves      int
-	arrowSchema string
-	encoders    chan *encoder // one for each worker
-	buffers     sync.Pool
+	table    *flat.Table
+	elements []format.SchemaElement
+	columns  []*node
+	leaves   int
+	maxRow   int           // the bytes that the reader allows one row
+	encoders chan *encoder // one for each worker
+	buffers  sync.Pool
 }
 
 // NewWriter returns the writer of source, if Parquet can store its columns.
-func NewWriter(source frame.Source) (_ *Writer, err error) {
-	schema := source.Schema()
-	if schema.Len() == 0 {
+func NewWriter(source frame.Source) (*Writer, error) {
+	table, err := flat.NewTable(source, isText)
+	if err != nil {
+		return nil, err
+	}
+	if len(table.Fields) == 0 {
 		return nil, errors.New("a Parquet file needs at least one column")
 	}
-	w := &Writer{source: source, elements: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(schema.Len()))}}}
+	w := &Writer{table: table, maxRow: math.MaxInt32, encoders: make(chan *encoder, flat.Workers())}
 	w.buffers.New = func() any { return new(encodedColumn) }
-	w.encoders = make(chan *encoder, flat.Workers())
 	for range cap(w.encoders) {
 		w.encoders <- new(encoder)
 	}
-	fields := make([]arrow.Field, schema.Len())
-	for k := range fields {
-		fields[k], err = flat.Field(schema.Field(k))
+	w.elements = []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(table.Fields)))}}
+	for _, field := range table.Fields {
+		elements, err := describe(field, format.Optional, false)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
 		}
-		elements, err := describe(fields[k].Name, fields[k].Type, format.Optional, false)
-		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", fields[k].Name, err)
-		}
-		w.flatTypes = append(w.flatTypes, fields[k].Type)
 		w.elements = append(w.elements, elements...)
 	}
-	w.columns, w.Fields, err = parseSchema(w.elements, fields)
+	w.columns, w.Fields, err = parseSchema(w.elements, table.Fields)
 	if err != nil {
 		return nil, err
 	}
 	for _, column := range w.columns {
 		w.leaves += len(column.leaves)
 	}
-	w.arrowSchema, err = arrowSchema(w.Fields)
-	return w, err
+	return w, nil
 }
 
-// arrowSchema is the inverse of [arrowFields], and fails where that would.
-func arrowSchema(fields []arrow.Field) (string, error) {
-	const endMarker = 8
-	var stream bytes.Buffer
-	if err := ipc.NewWriter(&stream, ipc.WithSchema(arrow.NewSchema(fields, nil))).Close(); err != nil {
-		return "", err
+// footerMetadata returns the keys of the footer: the table's own, and its schema for Arrow and for Spark.
+func (w *Writer) footerMetadata(sparkSchema string) ([]format.KeyValue, error) {
+	metadata := arrow.MetadataFrom(w.table.Metadata)
+	message, err := arrowipc.EncodeSchema(arrow.NewSchema(w.Fields, &metadata))
+	if err != nil {
+		return nil, err
 	}
-	text := base64.StdEncoding.EncodeToString(stream.Bytes()[:stream.Len()-endMarker])
-	_, err := arrowFields(text)
-	return text, err
+	pairs := []format.KeyValue{{Key: arrowSchemaKey, Value: base64.StdEncoding.EncodeToString(message)}, {Key: SparkSchemaKey, Value: sparkSchema}}
+	for _, key := range metadata.Keys() {
+		if value := w.table.Metadata[key]; utf8.ValidString(key) && utf8.ValidString(value) { // bytes stay in Arrow's schema alone
+			pairs = append(pairs, format.KeyValue{Key: key, Value: value})
+		}
+	}
+	return pairs, nil
 }
 
 // An encodedColumn is one column of one row group: the pages and the descriptions of its chunks.
@@ -102,6 +102,9 @@ type encodedColumn struct {
 	pages  []byte
 	chunks []chunk
 	rows   int
+	k      int  // the column's position
+	size   int  // as the reader will count it
+	loosen bool // whether it has a null in place of a fixed-size list
 }
 
 type columnJob struct {
@@ -111,14 +114,27 @@ type columnJob struct {
 
 // Write writes the file, with Spark's account of w.Fields in its footer. After an error the file has no footer.
 func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) error {
+	pairs, err := w.footerMetadata(sparkSchema)
+	if err != nil {
+		return err
+	}
 	out := bufio.NewWriterSize(to, 64<<10) // keeps its first error
 	_, _ = out.WriteString(magic)
 	meta := footer[encoded]{Version: 1, Schema: w.elements, Groups: []encoded{}, CreatedBy: "stagecraft"}
 	offset := int64(len(magic))
 	var group rowGroup
+	groupSize, loosened := 0, false
 	for column, err := range parallel.Map(ctx, cap(w.encoders), w.jobs, w.encode) {
 		if err != nil {
 			return err
+		}
+		groupSize += column.size
+		if column.rows == 1 && groupSize > w.maxRow { // a group of several rows is far smaller
+			return errRowLimit
+		}
+		if column.loosen { // pyarrow could not read the column under its own type
+			w.Fields[column.k] = flat.Loosen(w.Fields[column.k])
+			loosened = true
 		}
 		if _, err := out.Write(column.pages); err != nil {
 			return err
@@ -139,21 +155,29 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) er
 			meta.Groups = append(meta.Groups, slices.Clone(marshal(&group)))
 			meta.Rows += group.Rows
 			group = rowGroup{Columns: group.Columns[:0]}
+			groupSize = 0
 		}
 		w.buffers.Put(column)
 	}
-	meta.Metadata = []format.KeyValue{{Key: arrowSchemaKey, Value: w.arrowSchema}, {Key: SparkSchemaKey, Value: sparkSchema}}
+	if loosened {
+		pairs, err = w.footerMetadata(sparkSchema)
+		if err != nil {
+			return err
+		}
+	}
+	meta.Metadata = pairs
 	data := marshal(&meta)
 	if len(data) > maxFooter {
 		return fmt.Errorf("the file's footer would pass the limit of %d bytes; write fewer rows or columns to each file", maxFooter)
 	}
-	_, _ = out.Write(append(binary.LittleEndian.AppendUint32(data, uint32(len(data))), magic...))
+	_, _ = out.Write(data)
+	_, _ = out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(data))), magic...))
 	return out.Flush()
 }
 
 func (w *Writer) jobs(ctx context.Context) iter.Seq2[columnJob, error] {
 	return func(yield func(columnJob, error) bool) {
-		for group, err := range flat.Groups(ctx, w.source, groupRows, w.groupBytes()) {
+		for group, err := range w.table.Groups(ctx, groupRows, w.groupBytes()) {
 			if err != nil {
 				yield(columnJob{}, err)
 				return
@@ -170,16 +194,36 @@ func (w *Writer) jobs(ctx context.Context) iter.Seq2[columnJob, error] {
 func (w *Writer) encode(_ context.Context, job columnJob) (*encodedColumn, error) {
 	e, out := <-w.encoders, w.buffers.Get().(*encodedColumn)
 	defer func() { w.encoders <- e }()
-	*out = encodedColumn{out.pages[:0], out.chunks[:0], job.Len}
-	column := w.columns[job.k]
-	err := e.column.Join(w.flatTypes[job.k], job.Batches, job.k)
+	*out = encodedColumn{pages: out.pages[:0], chunks: out.chunks[:0], rows: job.Len, k: job.k}
+	column, field := w.columns[job.k], w.table.Fields[job.k]
+	err := e.load(field, job)
 	for i := 0; i < len(column.leaves) && err == nil; i++ {
 		var c chunk
 		out.pages, c, err = e.appendChunk(out.pages, column, column.leaves[i])
 		out.chunks = append(out.chunks, c)
+		out.size += e.readSize()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("column %q: %w", w.Fields[job.k].Name, err)
+		return nil, fmt.Errorf("column %q: %w", field.Name, err)
 	}
+	out.loosen = hasNullFixedList(&e.column, false)
 	return out, nil
+}
+
+// load fills e.column with a job's values or, for categories, with their indices. Every row group
+// repeats all the categories, so a very large set that has no order is left to the usual encoding.
+func (e *encoder) load(field arrow.Field, job columnJob) error {
+	const maxRepeated = 8 << 20
+	e.categories = nil
+	t, ok := field.Type.(*arrow.DictionaryType)
+	if !ok {
+		return e.column.Join(field.Type, job.Batches, job.k)
+	}
+	coding := job.Codings[job.k]
+	if !t.Ordered && len(coding.Values.Data) > maxRepeated {
+		return e.column.Join(t.ValueType, job.Batches, job.k)
+	}
+	e.categories = coding.Values
+	e.column.JoinIndices(coding, job.Batches, job.k)
+	return nil
 }

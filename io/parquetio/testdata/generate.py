@@ -53,7 +53,20 @@ def counting(rows: int) -> pa.Table:
     )
 
 
+def write_restored_types() -> None:
+    """Write the types that only the Arrow schema, or pandas' metadata, tells of."""
+    pl.DataFrame({"big": pl.Series([2**100, 1], dtype=pl.Int128), "n": [1, 2]}).write_parquet("int128-polars.parquet")
+    sizes = pd.Categorical(["hi", None, "lo"], ["lo", "mid", "hi"], ordered=True)
+    pd.DataFrame({"size": sizes}, pd.RangeIndex(1, 4, name="id")).to_parquet("index-pandas.parquet")
+    chunks = [pa.array(values).dictionary_encode() for values in (["a", "b"], ["c", None, "a"])]
+    pq.write_table(pa.table({"x": pa.chunked_array(chunks)}), "outgrown-categories.parquet")
+    pairs = pa.array([[1, 2], None, [3, None]], pa.list_(pa.int32(), 2))
+    tensors = pa.ExtensionArray.from_storage(pa.fixed_shape_tensor(pa.int32(), [2]), pairs)
+    pq.write_table(pa.table({"x": tensors}), "null-tensor.parquet")
+
+
 def write_with_python() -> None:
+    write_restored_types()
     pl.DataFrame(EVERYDAY).with_columns(pl.col("name").cast(pl.Categorical)).write_parquet("everyday-polars.parquet")
     EVERYDAY.to_pandas(types_mapper=pd.ArrowDtype).to_parquet("everyday-pandas.parquet")
     duckdb.from_arrow(EVERYDAY).write_parquet("everyday-duckdb.parquet")

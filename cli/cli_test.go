@@ -33,7 +33,7 @@ func ExampleRun() {
 
 const (
 	orders      = "zip,price\n10115,4\n80331,NA\n"
-	transformed = "zip,price,half,region\n10115,4,2.0,1\n80331,,,8\n"
+	transformed = "zip,price,half,region\n10115,4,2.0,1\n80331,NA,,8\n"
 )
 
 // inShop moves to a folder with orders.csv, shop.json, and the fit of one on the other in model.json.
@@ -79,7 +79,11 @@ func TestEveryFormatGivesTheSameRows(t *testing.T) {
 	put(t, "none.json", `{"format": 1, "stages": []}`)
 	for _, name := range []string{"a.csv", "a.TSV", "a.csv.gz", "a.jsonl.zst", "a.json", "a.parquet", "a.arrow", "a.arrows"} {
 		succeeds(t, "", "transform model.json orders.csv -o "+name)
-		check.Equal(t, succeeds(t, "", "transform none.json "+name+" --to csv"), transformed)
+		want := transformed
+		if !strings.Contains(strings.ToLower(name), "sv") { // only the same kind of text keeps a null's spelling
+			want = strings.Replace(want, "NA", "", 1)
+		}
+		check.Equal(t, succeeds(t, "", "transform none.json "+name+" --to csv"), want)
 	}
 }
 
@@ -99,7 +103,7 @@ func TestPipes(t *testing.T) {
 
 func TestTheModelDecidesTypes(t *testing.T) {
 	inShop(t)
-	check.Equal(t, succeeds(t, "ZIP;price\n00417;2,5\n", "transform model.json - -o -"), "ZIP,price,half,region\n00417,2.5,1.25,0\n")
+	check.Equal(t, succeeds(t, "ZIP;price\n00417;2,5\n", "transform model.json - -o -"), "ZIP,price,half,region\n00417,\"2,5\",1.25,0\n")
 	put(t, "bad.csv", "zip,price\n1,2\n3,ten\n")
 	failsWith(t, 1, "", "transform model.json bad.csv", "bad.csv", "line 3", `"price"`, `"ten"`)
 	put(t, "bins.json", `{"format": 1, "stages": [{"kind": "QuantileDiscretizer", "params": {"inputCol": "price"}}]}`)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -8,6 +9,8 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/modelio"
+	"github.com/stagecraft/stagecraft/pipeline"
+	"github.com/stagecraft/stagecraft/registry"
 )
 
 func fitCommand() *cobra.Command {
@@ -23,6 +26,7 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 		Args: operands("PIPELINE", "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "model `file` to write, or - for stdout")
+	refit := command.Flags().Bool("refit", false, "forget what the stages of PIPELINE have learned, and fit them anew")
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
 		if err := checkModelOutput(*output, args[0], args[1]); err != nil {
@@ -35,9 +39,14 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 		if err != nil {
 			return err
 		}
-		return in.with(command, args[1], needs{wants: p.Wants()}, func(source frame.Source) error {
+		p, err = leftToFit(p, args[0], *refit)
+		if err != nil {
+			return err
+		}
+		return in.with(command, args[1], purpose{fit: p}, func(source frame.Source) error {
 			model, err := p.Fit(command.Context(), source)
-			if in.progress.clear(); err != nil {
+			in.progress.clear()
+			if err != nil {
 				return err
 			}
 			if isStdout(*output) {
@@ -47,6 +56,35 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 		})
 	})
 	return command
+}
+
+// leftToFit returns the pipeline to fit. With refit, each fitted stage becomes its estimator again.
+// Without it, a file in which all is learned is refused, as it would be written back unchanged.
+// A directory that Spark saved is not, since the fit converts it.
+func leftToFit(p *pipeline.Pipeline, path string, refit bool) (*pipeline.Pipeline, error) {
+	stages := p.Stages()
+	hasLearned, hasEstimator := false, false
+	for i, stage := range stages {
+		if _, ok := stage.(pipeline.Estimator); ok {
+			hasEstimator = true
+		}
+		if _, fitted := stage.(interface{ MarshalState() ([]byte, error) }); !fitted {
+			continue
+		}
+		hasLearned = true
+		if !refit {
+			continue
+		}
+		estimator, err := registry.Default.New(stage.Params().Kind())
+		if err != nil {
+			return nil, err
+		}
+		stages[i] = estimator.WithParams(stage.Params())
+	}
+	if hasLearned && !hasEstimator && !refit && !isDirectory(path) {
+		return nil, fmt.Errorf("%s is fitted already, and has nothing left to learn; give --refit to learn anew from this data", path)
+	}
+	return pipeline.New(stages...), nil
 }
 
 // checkModelOutput finds what would otherwise lose a long fit, the pipeline or the data.

@@ -19,19 +19,19 @@ import (
 
 // A format is the verbs of one data format.
 type format struct {
-	isText bool // its columns have no types of their own
+	family string // of text, whose columns have no types of their own: "csv" or "json"; else ""
 	open   func(context.Context, *input) (frame.Source, error)
 	write  func(context.Context, string, frame.Source) error
 	encode func(context.Context, io.Writer, frame.Source) error
 }
 
 var formats = map[string]format{
-	"csv":     textFormat(openCSV, csvio.Write, csvio.Encode, csvio.WithOutputSeparator(',')),
-	"tsv":     textFormat(openCSV, csvio.Write, csvio.Encode, csvio.WithOutputSeparator('\t')),
-	"jsonl":   textFormat(openJSON, jsonio.Write, jsonio.Encode, jsonio.AsLines()),
-	"json":    textFormat(openJSON, jsonio.Write, jsonio.Encode, jsonio.AsArray()),
-	"parquet": {false, openParquet, parquetio.Write, parquetio.Encode},
-	"arrow":   {false, openArrow, arrowio.Write, arrowio.Encode},
+	"csv":     textFormat("csv", openCSV, csvio.Write, csvio.Encode, csvio.WithOutputSeparator(',')),
+	"tsv":     textFormat("csv", openCSV, csvio.Write, csvio.Encode, csvio.WithOutputSeparator('\t')),
+	"jsonl":   textFormat("json", openJSON, jsonio.Write, jsonio.Encode, jsonio.AsLines()),
+	"json":    textFormat("json", openJSON, jsonio.Write, jsonio.Encode, jsonio.AsArray()),
+	"parquet": {"", openParquet, parquetio.Write, parquetio.Encode},
+	"arrow":   {"", openArrow, arrowio.Write, arrowio.Encode},
 }
 
 var (
@@ -41,11 +41,11 @@ var (
 	}
 )
 
-func textFormat[O any](open func(context.Context, *input) (frame.Source, error),
+func textFormat[O any](family string, open func(context.Context, *input) (frame.Source, error),
 	write func(context.Context, string, frame.Source, ...O) error,
 	encode func(context.Context, io.Writer, frame.Source, ...O) error, options ...O,
 ) format {
-	return format{true, open,
+	return format{family, open,
 		func(ctx context.Context, path string, s frame.Source) error { return write(ctx, path, s, options...) },
 		func(ctx context.Context, w io.Writer, s frame.Source) error { return encode(ctx, w, s, options...) }}
 }
@@ -58,7 +58,7 @@ func formatOf(path string) string {
 	if synonym, ok := synonyms[name]; ok {
 		name = synonym
 	}
-	if f, ok := formats[name]; !ok || bare != path && !f.isText {
+	if f, ok := formats[name]; !ok || bare != path && f.family == "" {
 		return ""
 	}
 	return name

@@ -3,15 +3,17 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/display"
+	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -31,18 +33,20 @@ type input struct {
 	typeFlags []string
 
 	format   string
-	path     string        // of a regular file or a directory
+	path     string        // of a regular file or a directory, or what messages call stream
+	stream   io.Reader     // if the data is read as it arrives
 	stated   *types.Schema // the types of --type
-	types    *types.Schema // that decide, in a text format
-	columns  []string      // the only ones needed; nil if that is not known
+	purpose  purpose
 	progress *progress
+	padding  atomic.Int64 // the rows of bare separators that a scan passed over
 }
 
-// needs is what a model or a pipeline asks of a file of text.
-type needs struct {
-	fitted  []types.Field // the types that the model was fitted on
-	wants   []types.Field // the types that its stages take
-	columns []string      // the only columns needed; nil if that is not known
+// A purpose is what the data is read for: a fit, a model, or neither.
+type purpose struct {
+	fit      *pipeline.Pipeline
+	model    *pipeline.Model
+	selected []string // of the model's result; nil for all
+	copying  bool     // the result is written in the data's own kind of text
 }
 
 func addInputFlags(command *cobra.Command) *input {
@@ -63,7 +67,8 @@ func (in *input) check(path string) (err error) {
 	} else if err != nil && implied == "" {
 		return err
 	}
-	if in.format, err = chooseFormat("--from", in.from, implied, path); err != nil {
+	in.format, err = chooseFormat("--from", in.from, implied, path)
+	if err != nil {
 		return err
 	}
 	var stated []types.Field
@@ -78,123 +83,116 @@ func (in *input) check(path string) (err error) {
 		}
 		stated = append(stated, types.Field{Name: flag[:at], Type: t})
 	}
-	if in.stated, err = types.NewSchema(stated...); err != nil {
+	in.stated, err = types.NewSchema(stated...)
+	if err != nil {
 		return usagef("--type: %w", err)
 	}
-	if len(stated) > 0 && !formats[in.format].isText {
+	if len(stated) > 0 && formats[in.format].family == "" {
 		return usagef("--type is for CSV and JSON; a %s file has its own types", in.format)
 	}
 	return in.textFlags.check(in.format)
 }
 
 // with opens the data at path, which has passed check, and calls use.
-func (in *input) with(command *cobra.Command, path string, n needs, use func(frame.Source) error) error {
-	ctx := command.Context()
-	in.path, in.columns, in.progress = path, n.columns, newProgress(command.ErrOrStderr(), path)
+func (in *input) with(command *cobra.Command, path string, p purpose, use func(frame.Source) error) error {
+	ctx, stderr := command.Context(), command.ErrOrStderr()
+	in.path = path
+	in.purpose = p
+	in.progress = newProgress(stderr, path)
 	defer in.progress.clear()
-	if in.columns != nil {
-		in.columns = append(in.stated.Names(), in.columns...) // so that a misspelled one is noticed
-	}
-	if info, err := os.Stat(path); path == standardStream || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		if in.path, err = spool(ctx, command.InOrStdin(), path); err != nil {
-			return err
+	info, err := os.Stat(path)
+	isPipe := path == standardStream || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+	if isPipe {
+		stream := &lazyPipe{path: path, stdin: command.InOrStdin()}
+		defer stream.close()
+		if p.model != nil && formats[in.format].family != "" {
+			in.path = displayName(path)
+			in.stream = stream
+		} else {
+			in.path, err = spool(ctx, stream)
+			if err != nil {
+				return err
+			}
+			defer os.Remove(in.path) //nolint:errcheck // nothing more can be done
 		}
-		defer os.Remove(in.path) //nolint:errcheck // nothing more can be done
 	}
-	attempt := func() error {
-		source, err := in.open(ctx, n)
-		if err != nil {
-			return err
-		}
-		return use(source)
+	source, err := in.open(ctx)
+	if err == nil {
+		err = use(source)
 	}
-	err := attempt()
-	if errors.Is(err, types.ErrNoColumn) && in.columns != nil {
-		in.columns = nil // so that the error can suggest any column of the file
-		err = attempt()
-	}
-	if err != nil && in.path != path {
+	if err != nil && isPipe {
 		return renamed{err, in.path, displayName(path)}
+	}
+	if rows := in.padding.Load(); err == nil && rows > 0 {
+		in.progress.clear()
+		fmt.Fprintf(stderr, "%s: passed over %d empty rows at the end of %s; to keep them, give --empty-rows keep\n",
+			command.Root().Name(), rows, display.Escape(displayName(path)))
 	}
 	return err
 }
 
-func (in *input) open(ctx context.Context, n needs) (frame.Source, error) {
-	f := formats[in.format]
-	in.types = in.stated
-	wants, err := types.NewSchema(n.wants...)
+func (in *input) open(ctx context.Context) (frame.Source, error) {
+	source, err := formats[in.format].open(ctx, in)
 	if err != nil {
 		return nil, err
-	}
-	// Whole numbers that stages only take as doubles may have fractions this time.
-	in.addTypes(slices.DeleteFunc(slices.Clone(n.fitted), func(fitted types.Field) bool {
-		want, ok := wants.Lookup(fitted.Name)
-		return ok && want.Type.Equal(types.Double) && fitted.Type.Kind().IsInteger()
-	}))
-	source, err := f.open(ctx, in)
-	if err != nil || !f.isText {
-		return source, err
 	}
 	for _, name := range in.stated.Names() {
 		if _, err := source.Schema().Index(name); err != nil {
 			return nil, usagef("--type: %w", err)
 		}
 	}
-	// Where a guessed type does not suit a stage, the stage decides: 10115 is then a postcode,
-	// and "ten" is an error with its line.
-	misfits := slices.DeleteFunc(wants.Fields(), func(want types.Field) bool {
-		guessed, ok := source.Schema().Lookup(want.Name)
-		if ok && want.Type.Equal(types.Double) { // a stage that wants numbers may take booleans or vectors too
-			return !guessed.Type.Equal(types.String)
-		}
-		return !ok || colbuf.Widens(guessed.Type, want.Type)
-	})
-	if in.addTypes(misfits) {
-		return f.open(ctx, in)
-	}
 	return source, nil
 }
 
-// addTypes decides the types of the fields that have none yet, and reports whether there were any.
-func (in *input) addTypes(fields []types.Field) bool {
-	fields = slices.DeleteFunc(fields, func(field types.Field) bool {
-		_, decided := in.types.Lookup(field.Name)
-		return decided
-	})
-	in.types, _ = types.NewSchema(append(in.types.Fields(), fields...)...) // the names are distinct
-	return len(fields) > 0
+// A lazyPipe reads stdin or a named pipe. It opens the pipe at the first read, since that waits for
+// a writer, and readers know how to give up waiting.
+type lazyPipe struct {
+	path  string
+	stdin io.Reader
+	file  atomic.Pointer[os.File]
 }
 
-// spool copies stdin or a pipe to a temporary file, as guessing types and fitting read it more than once.
-func spool(ctx context.Context, stdin io.Reader, path string) (string, error) {
+func (p *lazyPipe) Read(data []byte) (int, error) {
+	if p.path == standardStream {
+		return p.stdin.Read(data)
+	}
+	if p.file.Load() == nil {
+		file, err := os.Open(p.path)
+		if err != nil {
+			return 0, err
+		}
+		p.file.Store(file)
+	}
+	return p.file.Load().Read(data)
+}
+
+func (p *lazyPipe) close() {
+	if file := p.file.Load(); file != nil {
+		_ = file.Close() // it was only read
+	}
+}
+
+// spool copies a pipe to a temporary file, for a fit, which reads it more than once, or for a format
+// that cannot be read from its start.
+func spool(ctx context.Context, pipe io.Reader) (string, error) {
 	temp, err := os.CreateTemp("", "stagecraft-input-")
 	if err != nil {
 		return "", err
 	}
 	copied := make(chan error, 1)
-	go func() { copied <- copyFrom(temp, stdin, path) }() // a read cannot be interrupted
+	go func() { // a read cannot be interrupted
+		_, err := io.Copy(temp, pipe)
+		copied <- err
+	}()
 	select {
 	case err = <-copied:
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err = errors.Join(err, temp.Close()); err != nil {
+	if err := errors.Join(err, temp.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(temp.Name()))
 	}
 	return temp.Name(), nil
-}
-
-func copyFrom(w io.Writer, stdin io.Reader, path string) error {
-	if path != standardStream {
-		pipe, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer pipe.Close()
-		stdin = pipe
-	}
-	_, err := io.Copy(w, stdin)
-	return err
 }
 
 func displayName(path string) string {

@@ -37,12 +37,8 @@ A model that this program cannot load is still shown, with the reason and exit s
 		if err := in.check(args[0]); err != nil {
 			return err
 		}
-		return in.with(command, args[0], needs{}, func(source frame.Source) error {
-			table, err := preview(command.Context(), source, *rows)
-			if in.progress.clear(); err == nil {
-				_, err = fmt.Fprintf(command.OutOrStdout(), "%s\n%s", source.Schema(), table)
-			}
-			return err
+		return in.with(command, args[0], purpose{}, func(source frame.Source) error {
+			return showTable(command.Context(), command.OutOrStdout(), in.progress, source.Schema().String()+"\n", source, *rows)
 		})
 	})
 	return command

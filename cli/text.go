@@ -11,16 +11,17 @@ import (
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/csvio"
 	"github.com/stagecraft/stagecraft/io/jsonio"
+	"github.com/stagecraft/stagecraft/pipeline"
 )
 
 // textFlags settle what a CSV or JSON file leaves open.
 type textFlags struct {
 	encoding, separator, decimal, dateOrder, emptyRows string
 
-	nulls     []string
-	headerRow int
-	noQuotes  bool
-	isSet     func(flag string) bool
+	nulls            []string
+	headerRow        int
+	quotes, noQuotes bool
+	isSet            func(flag string) bool
 }
 
 var dateOrders, emptyRowChoices = []string{"dmy", "mdy", "ymd"}, []string{"keep", "skip"}
@@ -35,12 +36,13 @@ func (t *textFlags) add(command *cobra.Command) {
 	choiceFlag(command, &t.emptyRows, "empty-rows", "CSV: what to do with a row of bare separators", emptyRowChoices...)
 	flags.StringArrayVar(&t.nulls, "null", nil, "CSV: `text` that means a missing value in any column; may be repeated")
 	flags.IntVar(&t.headerRow, "header-row", 0, "CSV: the header's `line`, from 1, or 0 for none")
+	flags.BoolVar(&t.quotes, "quotes", false, "CSV: quotes enclose a field even around lines that look like rows")
 	flags.BoolVar(&t.noQuotes, "no-quotes", false, "CSV: quotes are plain text")
 }
 
 // check validates the flags for the named format.
 func (t *textFlags) check(format string) error {
-	for _, flag := range []string{"separator", "decimal", "date-order", "empty-rows", "null", "header-row", "no-quotes"} {
+	for _, flag := range []string{"separator", "decimal", "date-order", "empty-rows", "null", "header-row", "quotes", "no-quotes"} {
 		if t.isSet(flag) && format != "csv" && format != "tsv" {
 			return usagef("--%s is for CSV and TSV, not %s", flag, format)
 		}
@@ -49,6 +51,8 @@ func (t *textFlags) check(format string) error {
 		t.separator = "\t"
 	}
 	switch {
+	case t.quotes && t.noQuotes:
+		return usagef("give --quotes or --no-quotes, not both")
 	case len(t.separator) > 1:
 		return usagef("--separator is %q; want one ASCII character, or tab", t.separator)
 	case !slices.Contains([]string{"", ".", ","}, t.decimal):
@@ -65,13 +69,11 @@ func (t *textFlags) check(format string) error {
 
 func openCSV(ctx context.Context, in *input) (frame.Source, error) {
 	options := []csvio.Option{
-		csvio.WithTypes(in.types), csvio.WithProgress(in.progress.report),
+		csvio.WithTypes(in.stated), csvio.WithProgress(in.progress.report),
 		csvio.WithEncoding(in.encoding), csvio.WithDateOrder(in.dateOrder), csvio.WithNulls(in.nulls...),
-		csvio.WithEmptyRows(in.emptyRows),
+		csvio.WithEmptyRows(in.emptyRows), csvio.OnPadding(func(rows int) { in.padding.Store(int64(rows)) }),
 	}
-	if in.columns != nil {
-		options = append(options, csvio.WithColumns(in.columns...))
-	}
+	options = append(options, optionsFor(in.purpose, csvio.ForFit, csvio.ForModel, csvio.ForCopying)...)
 	if in.separator != "" || in.from == "tsv" {
 		options = append(options, csvio.WithSeparator(rune(cmp.Or(in.separator, "\t")[0])))
 	}
@@ -84,13 +86,33 @@ func openCSV(ctx context.Context, in *input) (frame.Source, error) {
 	if in.noQuotes {
 		options = append(options, csvio.WithoutQuotes())
 	}
+	if in.quotes {
+		options = append(options, csvio.WithQuotes())
+	}
+	if in.stream != nil {
+		return csvio.OpenStream(ctx, in.path, in.stream, options...)
+	}
 	return csvio.Open(ctx, in.path, options...)
 }
 
 func openJSON(ctx context.Context, in *input) (frame.Source, error) {
-	options := []jsonio.Option{jsonio.WithTypes(in.types), jsonio.WithProgress(in.progress.report), jsonio.WithEncoding(in.encoding)}
-	if in.columns != nil {
-		options = append(options, jsonio.WithColumns(in.columns...))
+	options := []jsonio.Option{jsonio.WithTypes(in.stated), jsonio.WithProgress(in.progress.report), jsonio.WithEncoding(in.encoding)}
+	options = append(options, optionsFor(in.purpose, jsonio.ForFit, jsonio.ForModel, jsonio.ForCopying)...)
+	if in.stream != nil {
+		return jsonio.OpenStream(ctx, in.path, in.stream, options...)
 	}
 	return jsonio.Open(ctx, in.path, options...)
+}
+
+// optionsFor returns the options of one text format that state a purpose.
+func optionsFor[O any](p purpose, forFit func(*pipeline.Pipeline) O, forModel func(*pipeline.Model, ...string) O, forCopying func() O) []O {
+	switch {
+	case p.fit != nil:
+		return []O{forFit(p.fit)}
+	case p.copying:
+		return []O{forModel(p.model, p.selected...), forCopying()}
+	case p.model != nil:
+		return []O{forModel(p.model, p.selected...)}
+	}
+	return nil
 }

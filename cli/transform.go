@@ -32,7 +32,7 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 		if err := in.check(args[1]); err != nil {
 			return err
 		}
-		write, err := chooseWriter(command.OutOrStdout(), *output, to, in, *rows)
+		outFormat, err := chooseOutputFormat(*output, to, in.format)
 		if err != nil {
 			return err
 		}
@@ -46,51 +46,56 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 		for i, name := range *selection {
 			(*selection)[i] = strings.TrimSpace(name)
 		}
-		return in.with(command, args[1], needsOf(model, *selection), func(source frame.Source) error {
+		family := formats[in.format].family
+		p := purpose{model: model, selected: *selection, copying: family != "" && family == formats[outFormat].family}
+		return in.with(command, args[1], p, func(source frame.Source) error {
 			result, err := model.Stream(source, pipeline.Select(*selection...))
 			if err != nil {
 				return err
 			}
-			return write(command.Context(), result)
+			switch ctx, stdout := command.Context(), command.OutOrStdout(); {
+			case outFormat == "":
+				return showTable(ctx, stdout, in.progress, "", result, *rows)
+			case *output == "" || isStdout(*output):
+				return writeStdout(ctx, stdout, in.progress, outFormat, result)
+			default:
+				return formats[outFormat].write(ctx, *output, result)
+			}
 		})
 	})
 	return command
 }
 
-func needsOf(model *pipeline.Model, selection []string) needs {
-	n := needs{wants: model.Wants()}
-	if inputs := model.Inputs(); inputs != nil {
-		if n.fitted = inputs.Fields(); len(selection) > 0 {
-			n.columns = append(inputs.Names(), selection...)
-		}
+// chooseOutputFormat returns the format to write, or "" if the rows are to be shown as a table.
+func chooseOutputFormat(path, to, inputFormat string) (string, error) {
+	switch {
+	case path == "" && to == "":
+		return "", nil
+	case path == "" || isStdout(path):
+		return chooseFormat("--to", to, inputFormat, path)
 	}
-	return n
+	return chooseFormat("--to", to, formatOf(path), path)
 }
 
-func chooseWriter(stdout io.Writer, path, to string, in *input, rows int) (func(context.Context, frame.Source) error, error) {
-	if path == "" && to == "" {
-		return func(ctx context.Context, source frame.Source) error {
-			table, err := preview(ctx, source, rows)
-			if in.progress.clear(); err == nil {
-				_, err = io.WriteString(stdout, table)
-			}
-			return err
-		}, nil
+func writeStdout(ctx context.Context, stdout io.Writer, reading *progress, format string, source frame.Source) error {
+	if isTerminal(stdout) {
+		reading.clear()
+		if formats[format].family == "" {
+			return usagef("%s is not text; redirect stdout, or give a file with -o", format)
+		}
 	}
-	if path == "" || isStdout(path) {
-		name, err := chooseFormat("--to", to, in.format, path)
-		return func(ctx context.Context, source frame.Source) error {
-			if isTerminal(stdout) {
-				in.progress.clear()
-				if !formats[name].isText {
-					return usagef("%s is not text; redirect stdout, or give a file with -o", name)
-				}
-			}
-			return formats[name].encode(ctx, stdout, source)
-		}, err
+	return formats[format].encode(ctx, stdout, source)
+}
+
+// showTable prints a heading and the table of a source's first rows.
+func showTable(ctx context.Context, stdout io.Writer, reading *progress, heading string, source frame.Source, rows int) error {
+	table, err := preview(ctx, source, rows)
+	reading.clear()
+	if err != nil {
+		return err
 	}
-	name, err := chooseFormat("--to", to, formatOf(path), path)
-	return func(ctx context.Context, source frame.Source) error { return formats[name].write(ctx, path, source) }, err
+	_, err = io.WriteString(stdout, heading+table)
+	return err
 }
 
 func addRowsFlag(command *cobra.Command) *int {
@@ -106,7 +111,8 @@ func preview(ctx context.Context, source frame.Source, rows int) (string, error)
 		if err != nil {
 			return "", err
 		}
-		first, total = append(first, f.Head(rows-total).Batches()...), total+f.Len()
+		first = append(first, f.Head(rows-total).Batches()...)
+		total += f.Len()
 	}
 	head, err := frame.FromBatches(source.Schema(), first...)
 	if err != nil {

@@ -25,6 +25,9 @@ func bindFeatureHasher(b *pipeline.Binder) (pipeline.Kernel, error) {
 	size := NumFeatures.Get(p)
 	categorical := CategoricalCols.Get(p)
 	var numbers, categories []string
+	for _, name := range categorical {
+		b.PreferLabels(name)
+	}
 	for _, name := range params.InputCols.Get(p) {
 		switch t := b.Field(name).Type; {
 		case t.Kind().IsNumeric() && !slices.Contains(categorical, name):

@@ -43,8 +43,13 @@ func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 		return nil, err
 	}
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: to})
-	from := in.Type.Kind()
 	invalid := unlessKept(p, "want a value that converts to %s", to)
+	if to.Kind() == types.KindString {
+		b.PreferLabels(params.InputCol.Get(p))
+	} else if invalid == nil { // so that stray text is a null, also after a fit without any
+		b.Prefer(params.InputCol.Get(p), types.String)
+	}
+	from := in.Type.Kind()
 	isTime := from == types.KindDate || from == types.KindTimestamp
 	as, convert := in.Type, pipeline.Kernel(nil)
 	switch {

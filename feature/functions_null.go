@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -52,10 +53,21 @@ func bindIsNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	}, err
 }
 
+// typeOfFill returns the type that a fill value suggests for a column that leaves it open.
+func typeOfFill(text string) types.DataType {
+	var e cell.Evidence
+	e.Observe([]byte(text), 0, "")
+	if t, err := e.Type(cell.Notation{Decimal: '.'}); err == nil && e.IsPlain() {
+		return t
+	}
+	return types.String
+}
+
 func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
 	field := b.Input(params.InputCol.Get(p), nil)
 	text := string(fillText.Get(p))
+	b.Prefer(params.InputCol.Get(p), typeOfFill(text))
 	parse := textCaster(field.Type.Kind())
 	if parse == nil {
 		return nil, functionTypeError(field, "one of "+names.List(castTargets)+"; cast it first")

@@ -43,6 +43,7 @@ func learnImputer(b *pipeline.Binder) (func() *accumulator[*scalar.Totals, Imput
 	strategy := Strategy.Get(p)
 	isMean := strategy == "mean"
 	for k, input := range inputs {
+		b.Prefer(input, types.Double)
 		declareImputed(b, b.Input(input, types.Double), outputs[k], isMean)
 	}
 	relativeError := RelativeError.Get(p)

@@ -43,6 +43,7 @@ func learnStringIndexer(b *pipeline.Binder) (func() *accumulator[*category.Label
 	}
 	kinds := make([]types.Kind, len(inputs))
 	for k, input := range inputs {
+		b.PreferLabels(input)
 		kinds[k], err = bindLabels(b, input)
 		if err != nil {
 			return nil, err

@@ -24,7 +24,8 @@ type graph struct {
 	visible []int       // their slots
 	seen    map[int]int // for each input column that a stage asked for, the slot it was given
 
-	unmet []types.Field // each request to read a missing column, with the type it was wanted as, or nil
+	unmet       []types.Field // each request to read a missing column, with the type it was wanted as, or nil
+	preferences []Want        // what stages prefer of missing columns
 }
 
 type slot struct {

@@ -78,7 +78,7 @@ func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 		}
 		m.last.Store(t)
 	}
-	return &stream{source, t, o.workers}, nil
+	return &stream{m, source, t, o.workers}, nil
 }
 
 func (m *Model) bind(input *types.Schema) (*graph, error) {
@@ -113,6 +113,7 @@ func (m *Model) Wiring(input *types.Schema) ([]Wiring, error) {
 }
 
 type stream struct {
+	model   *Model
 	source  frame.Source
 	whole   *transform
 	workers int

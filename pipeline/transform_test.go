@@ -207,7 +207,7 @@ func TestWantsListsTheTypesThatStagesAgreeOn(t *testing.T) {
 	check.Equal(t, pipeline.New(
 		centre.WithInputCol("x").WithOutputCol("made"), double.WithInputCol("made"), double.WithInputCol("x"),
 		upper.WithInputCol("zip"), upper.WithInputCol("disputed"), double.WithInputCol("disputed"),
-	).Wants(), []types.Field{{Name: "x", Type: types.Double}, {Name: "zip", Type: types.String}})
+	).Wants(), []pipeline.Want{{Name: "x", Required: types.Double}, {Name: "zip", Required: types.String}, {Name: "disputed"}})
 }
 
 func TestChunksOfWideVectorsAreShort(t *testing.T) {

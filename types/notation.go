@@ -1,10 +1,12 @@
 package types
 
 // A Notation is how a column's values were spelled in a file of text. A model records it for each
-// of its inputs, so that served text is read as the training text was.
+// of its inputs, so that served text is read as the training text was. What the file did not show
+// is left empty.
 type Notation struct {
-	Decimal   string   `json:"decimal,omitzero"`   // the mark before a fraction
-	Thousands string   `json:"thousands,omitzero"` // the mark between groups of digits
-	DateOrder string   `json:"dateOrder,omitzero"` // "dmy" or "mdy"
-	Nulls     []string `json:"nulls,omitzero"`     // the cells that stand for null
+	Decimal   string   `json:"decimal,omitzero"`   // the mark before a fraction: "." or ","
+	Thousands string   `json:"thousands,omitzero"` // the other of those two, if it set digits apart
+	DateOrder string   `json:"dateOrder,omitzero"` // "dmy", "mdy" or "ymd"
+	Zone      string   `json:"zone,omitzero"`      // "given" if times had a zone or an offset, or "none"
+	Nulls     []string `json:"nulls,omitzero"`     // the cells that the user said stand for null
 }

@@ -28,6 +28,11 @@ type Field struct {
 	Slots func(i int) Attribute
 	// Notation is how the values were spelled, or nil if they did not come from text.
 	Notation *Notation
+	// ExactCase marks a model's input that the fit saw beside a column whose name differed only in
+	// case. It is found by its exact name alone.
+	ExactCase bool
+	// Format1 marks an input of a model that was saved in format 1, and keeps that format's reading.
+	Format1 bool
 	// Metadata is any other Arrow metadata. It travels with a column that passes through.
 	Metadata map[string]string
 }

@@ -87,7 +87,9 @@ func scanDigits(text []byte, mark byte) (digits uint64, scale int, ok bool) {
 			if others&(others-1) != 0 || byte(word>>at) != mark^'0' || scale != 0 || after == 0 || after == size-1 {
 				return 0, 0, false
 			}
-			word, scale, count = withoutByte(word, at), after, count-1
+			word = withoutByte(word, at)
+			scale = after
+			count--
 		}
 		digits = digits*powersOfTen[count] + eightDigits(word)
 	}

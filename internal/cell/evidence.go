@@ -30,6 +30,7 @@ const (
 	hasZone
 	lacksZone
 	hasNanos
+	isLocalized // a date in another form than 2024-01-31
 	beyondNanos // its year is out of the range of a timestamp in nanoseconds
 
 	kinds = isText | isBool | isNumber | isTime
@@ -69,10 +70,16 @@ func (e *Evidence) HasValues() bool { return e.signs&kinds&^isText != 0 }
 
 // Merge adds what later cells have shown.
 func (e *Evidence) Merge(later *Evidence) {
-	e.signs, e.point, e.comma = e.signs|later.signs, e.point|later.point, e.comma|later.comma
+	e.add(later.signs, later.point, later.comma)
 	if e.Doubt.Text == "" {
 		e.Doubt = later.Doubt
 	}
+}
+
+func (e *Evidence) add(signs sign, point, comma reading) {
+	e.signs |= signs
+	e.point |= point
+	e.comma |= comma
 }
 
 func (e *Evidence) doubt(text []byte, offset int64) {
@@ -83,7 +90,13 @@ func (e *Evidence) doubt(text []byte, offset int64) {
 
 // Observe takes in a cell that is not null. Years of two digits make dates only if order is given.
 func (e *Evidence) Observe(text []byte, offset int64, order string) {
-	if e.signs&isTime != 0 && e.observeTime(text, offset, order) || e.observePlain(text) {
+	// Each observe method takes the cell in only if it is of its kind. The likeliest are tried first.
+	if e.signs&isTime != 0 {
+		if e.observeTime(text, offset, order) {
+			return
+		}
+	}
+	if e.observePlain(text) {
 		return
 	}
 	text = bytes.TrimSpace(text)
@@ -91,10 +104,12 @@ func (e *Evidence) Observe(text []byte, offset int64, order string) {
 	case Missing(text):
 		e.signs |= isMissing
 	case special:
-		e.signs, e.point, e.comma = e.signs|isNumber, e.point|fractional, e.comma|fractional
+		e.add(isNumber, fractional, fractional)
 	case len(text) == 4 && strings.EqualFold(colbuf.AsString(text), "true") || len(text) == 5 && strings.EqualFold(colbuf.AsString(text), "false"):
 		e.signs |= isBool
-	case !e.observeNumber(text, offset) && !e.observeTime(text, offset, order):
+	case e.observeNumber(text, offset):
+	case e.observeTime(text, offset, order):
+	default:
 		e.signs |= isText
 	}
 }
@@ -107,7 +122,8 @@ func (e *Evidence) readings() (mark byte, own, other *reading) {
 	return '.', &e.point, &e.comma
 }
 
-// Knows returns a mark, if there is one, with which the cells that [ShortNumbers] takes show nothing new.
+// Knows reports whether the column is already known to hold numbers. If so, a cell that
+// [ShortNumbers] takes with the returned mark would add nothing, and need not be observed.
 func (e *Evidence) Knows() (mark byte, ok bool) {
 	mark, own, other := e.readings()
 	if *own&fractional == 0 || *other&unreadable == 0 {
@@ -116,7 +132,8 @@ func (e *Evidence) Knows() (mark byte, ok bool) {
 	return mark, e.signs&kinds == isNumber
 }
 
-// observePlain is observeNumber for the common numbers that cannot add a doubt.
+// observePlain is a fast observeNumber for digits with at most one mark. It returns false for any
+// other cell, and for one such as 1.234 if that may be the first to raise a doubt.
 func (e *Evidence) observePlain(text []byte) bool {
 	mark, own, other := e.readings()
 	text, _ = cutMinus(text)
@@ -134,7 +151,8 @@ func (e *Evidence) observePlain(text []byte) bool {
 	case *other&unreadable == 0 && (e.signs&twoWays == 0 || *other&grouped == 0):
 		return false
 	}
-	e.signs, *own = e.signs|isNumber, *own|fractional
+	e.signs |= isNumber
+	*own |= fractional
 	return true
 }
 
@@ -143,7 +161,7 @@ func (e *Evidence) observeNumber(text []byte, offset int64) bool {
 	if point&comma&unreadable != 0 {
 		return false
 	}
-	e.signs, e.point, e.comma = e.signs|isNumber, e.point|point, e.comma|comma
+	e.add(isNumber, point, comma)
 	if both := (point|comma)&unreadable == 0; both && point&fractional != comma&fractional {
 		e.signs |= twoWays
 		e.doubt(text, offset)
@@ -194,7 +212,8 @@ func (e *Evidence) observeTime(text []byte, offset int64, order string) bool {
 		monthFirst, monthOK := m.in(MonthFirst)
 		switch {
 		case !ok:
-			t, ok, e.signs = monthFirst, monthOK, e.signs|notDayFirst
+			t, ok = monthFirst, monthOK
+			e.signs |= notDayFirst
 		case !monthOK:
 			e.signs |= notMonthFirst
 		case !t.Equal(monthFirst):
@@ -205,7 +224,8 @@ func (e *Evidence) observeTime(text []byte, offset int64, order string) bool {
 	if !ok {
 		return false
 	}
-	e.signs |= isTime | when(m.timed, hasClock) | when(m.zoned, hasZone) | when(!m.zoned, lacksZone) |
+	isISO := m.order == YearFirst && len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-'
+	e.signs |= isTime | when(!isISO, isLocalized) | when(m.timed, hasClock) | when(m.zoned, hasZone) | when(!m.zoned, lacksZone) |
 		when(m.clock%time.Microsecond != 0, hasNanos) | when(!time.Unix(0, t.UnixNano()).Equal(t), beyondNanos)
 	return true
 }
@@ -294,4 +314,32 @@ func (e *Evidence) timeType(n Notation) (types.DataType, error) {
 		stamp.TimeZone = "UTC"
 	}
 	return types.FromArrow(stamp), nil
+}
+
+// Zone returns [Zoned] if every time had a zone, [Zoneless] if none had, and otherwise "".
+func (e *Evidence) Zone() string {
+	switch e.signs & (hasZone | lacksZone) {
+	case hasZone:
+		return Zoned
+	case lacksZone:
+		return Zoneless
+	}
+	return ""
+}
+
+// UsesMark reports whether any number is read differently with the other decimal mark, or not at all.
+func (e *Evidence) UsesMark() bool { return e.has(twoWays) || (e.point|e.comma)&unreadable != 0 }
+
+// Groups reports whether, with this decimal mark, the other one sets thousands apart in any number.
+func (e *Evidence) Groups(decimal byte) bool {
+	if decimal == ',' {
+		return e.comma&grouped != 0
+	}
+	return e.point&grouped != 0
+}
+
+// IsPlain reports whether every number and date is spelled as programs do, so that its text can be
+// read without knowing the column's notation.
+func (e *Evidence) IsPlain() bool {
+	return e.signs&isLocalized == 0 && e.point&(unreadable|grouped|spaced) == 0
 }

@@ -71,9 +71,11 @@ func AppendDouble(dst []byte, value float64) ([]byte, bool) {
 	whole := mantissa >> shift
 	dst = append(strconv.AppendUint(dst, whole, 10), '.')
 	fraction := (digits - whole*unit) * powersOfTen[maxDigits-places]
+	// The fraction is written eight digits at a time, and the zeros at its end are cut off.
 	for eight, rest := fraction/1e11, fraction%1e11*1e5; ; eight, rest = rest/1e8, rest%1e8*1e8 {
 		word := spreadDigits(eight)
-		if dst = binary.LittleEndian.AppendUint64(dst, word|'0'*ones); rest == 0 {
+		dst = binary.LittleEndian.AppendUint64(dst, word|'0'*ones)
+		if rest == 0 {
 			return dst[:len(dst)-bits.LeadingZeros64(word|1)/8], true
 		}
 	}

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -18,15 +19,29 @@ var (
 	ErrMisfit    = errors.New("it does not fit the type")
 	ErrDecimal   = errors.New("the decimal mark is in doubt")
 	ErrDateOrder = errors.New("the order of day, month and year is in doubt")
+	ErrZone      = errors.New("times with and without a zone are mixed")
 )
 
-// A Notation is how a column spells numbers and dates. The zero value reads whatever has only one
-// meaning.
+// The values of [Notation.Zone].
+const (
+	Zoned    = "given"
+	Zoneless = "none"
+)
+
+// A Notation is how a column spells numbers and dates. A cell that it does not fit is still read
+// if it has only one meaning, so the zero value reads all such cells and no others.
 type Notation struct {
 	Decimal   byte // '.' or ','
-	Assumed   bool // Decimal is only what is usual, so 1,234 is in doubt
+	Assumed   bool // the other mark is not known to set thousands apart, so 1,234 is in doubt
 	DateOrder string
+	Zone      string // if it is set, every timestamp must have a zone, or lack one
+
+	// These say that the user stated the mark or the order, so that no cell may have the other.
+	OnlyDecimal, OnlyOrder bool
 }
+
+// FastMark returns the mark to give to [Double] and [ShortNumbers].
+func (n Notation) FastMark() byte { return cmp.Or(n.Decimal, NoMark) }
 
 // Missing reports whether text stands for no value in a column that does not hold text.
 func Missing(text []byte) bool {
@@ -64,7 +79,8 @@ func (n Notation) Append(c *colbuf.Column, text []byte) error {
 		c.AppendNull()
 		return nil
 	}
-	switch text = bytes.TrimSpace(text); kind {
+	text = bytes.TrimSpace(text)
+	switch kind {
 	case types.KindBool:
 		return appendBool(c, text)
 	case types.KindDate, types.KindTimestamp:
@@ -160,6 +176,7 @@ func integer[Wide colbuf.Number](n Notation, text []byte, bits int, parse func(s
 	return value, nil
 }
 
+// numeral reads text with the notation's mark, or with the other if only that can read it.
 func (n Notation) numeral(scratch, text []byte) (numeral, error) {
 	mark, otherMark := byte('.'), byte(',')
 	if n.Decimal == ',' {
@@ -175,7 +192,7 @@ func (n Notation) numeral(scratch, text []byte) (numeral, error) {
 		return number, nil
 	case !otherOK:
 		return numeral{}, ErrMisfit
-	case !ok && n.Decimal == 0:
+	case !ok && !n.OnlyDecimal:
 		return other, nil
 	}
 	return numeral{}, ErrDecimal
@@ -187,9 +204,12 @@ func (n Notation) appendTime(c *colbuf.Column, text []byte) error {
 		return ErrMisfit
 	}
 	if c.Type().Kind() == types.KindDate {
-		if m.offset = 0; m.clock != 0 {
+		if m.clock != 0 {
 			return ErrMisfit
 		}
+		m.offset = 0
+	} else if n.Zone != "" && m.zoned != (n.Zone == Zoned) {
+		return ErrZone
 	}
 	t, err := n.instant(m)
 	if err == nil && c.AppendTime(t) != nil {
@@ -198,6 +218,7 @@ func (n Notation) appendTime(c *colbuf.Column, text []byte) error {
 	return err
 }
 
+// instant reads m in the notation's order, or in another if only that makes it a date.
 func (n Notation) instant(m moment) (time.Time, error) {
 	known := n.DateOrder != "" || m.order != "" && !m.shortYear
 	if t, ok := m.in(n.DateOrder); known && ok {
@@ -208,7 +229,7 @@ func (n Notation) instant(m moment) (time.Time, error) {
 	switch {
 	case !dayOK && !monthOK:
 		return time.Time{}, ErrMisfit
-	case known || m.shortYear || dayOK && monthOK && !dayFirst.Equal(monthFirst):
+	case n.OnlyOrder || m.shortYear || dayOK && monthOK && !dayFirst.Equal(monthFirst):
 		return time.Time{}, ErrDateOrder
 	case dayOK:
 		return dayFirst, nil

@@ -14,6 +14,7 @@ import (
 type numeral struct {
 	plain           []byte
 	whole, fraction int  // the number of digits before and after the decimal mark
+	decimal         byte // the decimal mark that it was read with
 	group           rune // the mark between thousands, or 0
 	pointed         bool // it has a decimal mark
 	exponent        bool
@@ -34,6 +35,7 @@ func countDigits(text []byte) int {
 // readNumeral reads text, which has no spaces around it, with a decimal point or comma. Thousands
 // may be set apart by the other of the two, by a space or by an apostrophe.
 func readNumeral(scratch, text []byte, decimal byte) (n numeral, ok bool) {
+	n.decimal = decimal
 	plain := scratch[:0]
 	if sign, size := utf8.DecodeRune(text); sign == '-' || sign == '−' {
 		plain, text = append(plain, '-'), text[size:]
@@ -49,14 +51,17 @@ func readNumeral(scratch, text []byte, decimal byte) (n numeral, ok bool) {
 		if !strings.ContainsRune(",. '’\u00a0\u202f\u2009", mark) || n.group != 0 && mark != n.group || countDigits(text[size:]) != 3 {
 			break
 		}
-		n.group, n.whole = mark, n.whole+3
+		n.group = mark
+		n.whole += 3
 		plain, text = append(plain, text[size:size+3]...), text[size+3:]
 	}
-	if n.pointed = len(text) > 0 && text[0] == decimal; n.pointed {
+	n.pointed = len(text) > 0 && text[0] == decimal
+	if n.pointed {
 		n.fraction = countDigits(text[1:])
 		plain, text = append(append(plain, '.'), text[1:1+n.fraction]...), text[1+n.fraction:]
 	}
-	if n.exponent = n.group == 0 && len(text) > 1 && text[0]|0x20 == 'e'; n.exponent {
+	n.exponent = n.group == 0 && len(text) > 1 && (text[0] == 'e' || text[0] == 'E')
+	if n.exponent {
 		end := 1
 		if text[1] == '-' || text[1] == '+' {
 			end++
@@ -110,4 +115,16 @@ func nonFinite(text []byte) (float64, bool) {
 		return math.Inf(-1), true
 	}
 	return 0, false
+}
+
+// IsOddlySpelled reports whether a cell, if it is a number, is spelled as no program would write
+// it again: with a plus sign, a short exponent or a zero at the end, as in +33, 31E5 and 2.10.
+// Such a cell may be a code.
+func IsOddlySpelled(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	if exponent := bytes.IndexAny(text, "eE"); exponent >= 0 {
+		return countDigits(text[exponent+1:]) > 0
+	}
+	mark := bytes.LastIndexAny(text, ".,")
+	return bytes.HasPrefix(text, []byte("+")) || mark >= 0 && mark < len(text)-2 && text[len(text)-1] == '0'
 }

@@ -74,15 +74,23 @@ func readMoment(text string) (m moment, ok bool) {
 	var digits [3]int
 	var marks [2]byte
 	for i := range m.parts {
-		if m.parts[i], digits[i] = c.number(); digits[i] == 0 {
-			if m.parts[i] = c.month(); m.parts[i] == 0 || i == 2 || m.order != "" {
+		m.parts[i], digits[i] = c.number()
+		if digits[i] == 0 {
+			m.parts[i] = c.month()
+			if m.parts[i] == 0 || i == 2 || m.order != "" {
 				return m, false
 			}
 			m.order = [2]string{MonthFirst, DayFirst}[i]
 		}
 		if i < 2 {
-			if marks[i] = c.oneOf("-/. ,"); marks[i] == 0 || marks[i] == ',' && c.oneOf(" ") == 0 {
+			marks[i] = c.oneOf("-/. ,")
+			if marks[i] == 0 {
 				return m, false
+			}
+			if marks[i] == ',' {
+				if c.oneOf(" ") == 0 {
+					return m, false
+				}
 			}
 		}
 	}
@@ -90,7 +98,8 @@ func readMoment(text string) (m moment, ok bool) {
 	case digits[1] > 2 || m.order == "" && (marks[0] != marks[1] || marks[0] == ' ' || marks[0] == ','):
 		return m, false
 	case digits[0] >= 4 && digits[0] <= 7 && digits[2] <= 2:
-		m.order, m.oddYear = YearFirst, negative || digits[0] > 4
+		m.order = YearFirst
+		m.oddYear = negative || digits[0] > 4
 		if negative {
 			m.parts[0] = -m.parts[0]
 		}
@@ -99,11 +108,19 @@ func readMoment(text string) (m moment, ok bool) {
 	default:
 		m.shortYear = digits[2] == 2
 	}
-	if m.timed = c.rest != ""; m.timed {
-		c.oneOf(",")
-		return m, c.oneOf("Tt ") != 0 && m.readClock(&c) && m.readZone(&c)
+	m.timed = c.rest != ""
+	if !m.timed {
+		return m, true
 	}
-	return m, true
+	c.oneOf(",")
+	if c.oneOf("Tt ") == 0 {
+		return m, false
+	}
+	if !m.readClock(&c) {
+		return m, false
+	}
+	ok = m.readZone(&c)
+	return m, ok
 }
 
 func (m *moment) readClock(c *cursor) bool {
@@ -114,11 +131,13 @@ func (m *moment) readClock(c *cursor) bool {
 	minute, digits := c.number()
 	second, nanos := 0, 0
 	if digits == 2 && c.oneOf(":") != 0 {
-		if second, digits = c.number(); digits == 2 && c.oneOf(".,") != 0 {
+		second, digits = c.number()
+		if digits == 2 && c.oneOf(".,") != 0 {
 			fraction, places := c.number()
-			if nanos = fraction * int(powersOfTen[9-places]); places == 0 {
+			if places == 0 {
 				return false
 			}
+			nanos = fraction * int(powersOfTen[9-places])
 		}
 	}
 	c.oneOf(" ")
@@ -126,7 +145,8 @@ func (m *moment) readClock(c *cursor) bool {
 		if c.oneOf("Mm") == 0 || hour < 1 || hour > 12 {
 			return false
 		}
-		if hour %= 12; half|0x20 == 'p' {
+		hour %= 12
+		if half == 'P' || half == 'p' {
 			hour += 12
 		}
 		c.oneOf(" ")
@@ -136,7 +156,8 @@ func (m *moment) readClock(c *cursor) bool {
 }
 
 func (m *moment) readZone(c *cursor) bool {
-	if m.zoned = c.rest != ""; !m.zoned || c.oneOf("Zz") != 0 || c.accept("UTC") || c.accept("GMT") {
+	m.zoned = c.rest != ""
+	if !m.zoned || c.oneOf("Zz") != 0 || c.accept("UTC") || c.accept("GMT") {
 		return c.rest == ""
 	}
 	sign := c.oneOf("+-")
@@ -147,7 +168,8 @@ func (m *moment) readZone(c *cursor) bool {
 	} else if digits == 2 && c.oneOf(":") != 0 {
 		minutes, digits = c.number()
 	}
-	if m.offset = time.Duration(hours*60+minutes) * time.Minute; sign == '-' {
+	m.offset = time.Duration(hours*60+minutes) * time.Minute
+	if sign == '-' {
 		m.offset = -m.offset
 	}
 	return sign != 0 && digits == 2 && hours < 24 && minutes < 60 && c.rest == ""

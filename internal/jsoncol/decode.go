@@ -4,6 +4,7 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -15,12 +16,19 @@ import (
 // empty objects could ask for a huge table.
 const MaxAbsent = 1 << 24
 
+// ErrRepeated is the fault of a key that an object has twice.
+var ErrRepeated = errors.New("the object has this key twice")
+
 var (
-	errRepeated  = errors.New("the object has this key twice")
 	errTooSparse = fmt.Errorf("the objects of one row lack more keys than the limit of %d", MaxAbsent)
 
-	// numbers is the notation of JSON's own numbers, and quoted that of a value within a string.
-	numbers, quoted = cell.Notation{Decimal: '.'}, cell.Notation{Decimal: '.', Assumed: true}
+	// numbers is the notation of JSON's own numbers, and quoted that of a number within a string
+	// where no field says how it is spelled.
+	numbers = cell.Notation{Decimal: '.', OnlyDecimal: true}
+	quoted  = cell.Notation{Decimal: '.', OnlyDecimal: true, Assumed: true}
+
+	plainLiterals = &cell.Reader{Notation: numbers}
+	plainStrings  = &cell.Reader{Notation: quoted}
 )
 
 // Decode appends the next value of d to c. After an error, c must be reset.
@@ -36,31 +44,73 @@ func Decode(d *jsontext.Decoder, c *colbuf.Column) error {
 //
 // A string may spell a number, a boolean or a date, and a column of strings takes the text of a
 // number or a boolean. A key that an object lacks is null.
+//
+// A struct's field that has a [types.Notation] is read in it, with its null markers. So a reader
+// into a struct of a model's inputs reads a row as the fit would have.
 type Reader struct {
-	// SkipUnknown makes a struct ignore the keys that are not its fields.
+	// SkipUnknown makes a struct ignore the keys that are not its fields. It is still an error if
+	// an object lacks a field but has a key that differs from it only in case, unless the field is
+	// marked ExactCase.
 	SkipUnknown bool
+	// CheckUnknown, if it is set, may refuse a key that would be ignored.
+	CheckUnknown func(key []byte) error
+	// Witnesses has the strings that showed a field's notation, with their offsets in the scanner's text.
+	Witnesses cell.Witnesses
+	// Seen is set once an object has had the key of this field.
+	Seen bool
 
-	column   *colbuf.Column
-	kind     types.Kind
-	children []*Reader
-	keys     keys
-	leaves   int // the number of columns that a null fills
-	vector   vectorReader
-	inner    *Scanner
+	column            *colbuf.Column
+	kind              types.Kind
+	strings, literals *cell.Reader
+	children          []*Reader
+	keys              keys
+	lookalikes        Lookalikes // of the fields whose keys must not be in another case
+	twins             []int      // the fields of the parent that have this one's name in any case
+	objects           int        // how many a struct has read
+	lastRow           int        // the number of the last of those that had this field
+	leaves            int        // the number of columns that a null fills
+	vector            vectorReader
+	inner             *Scanner
 }
 
 // NewReader returns a reader into c.
 func NewReader(c *colbuf.Column) *Reader {
-	r := &Reader{column: c, kind: c.Type().Kind(), leaves: 1}
-	for k, child := range c.Type().Children() {
-		r.children = append(r.children, NewReader(c.Child(k)))
-		if r.kind == types.KindStruct {
-			r.keys.add(child.Name)
-			r.leaves += r.children[k].leaves
+	r := &Reader{column: c, kind: c.Type().Kind(), strings: plainStrings, literals: plainLiterals, leaves: 1}
+	for k, field := range c.Type().Children() {
+		child := NewReader(c.Child(k))
+		r.children = append(r.children, child)
+		if r.kind != types.KindStruct {
+			continue
 		}
+		r.keys.add(field.Name)
+		r.leaves += child.leaves
+		if field.Notation != nil {
+			child.strings = cell.FieldReader(field)
+			child.literals = cell.NewReader(field.Type, numbers, field.Notation.Nulls)
+		}
+	}
+	if r.kind == types.KindStruct {
+		r.findLookalikes()
 	}
 	return r
 }
+
+// findLookalikes prepares a struct to notice a key that is a field's name in another case.
+func (r *Reader) findLookalikes() {
+	spellings := map[string][]int{}
+	for k, name := range r.keys.names {
+		spellings[strings.ToLower(name)] = append(spellings[strings.ToLower(name)], k)
+	}
+	for k, field := range r.column.Type().Children() {
+		if !field.ExactCase {
+			r.lookalikes.Add(field.Name)
+			r.children[k].twins = spellings[strings.ToLower(field.Name)]
+		}
+	}
+}
+
+// Field returns the reader of a struct's field k.
+func (r *Reader) Field(k int) *Reader { return r.children[k] }
 
 // ReadAll appends the one value that text holds.
 func (r *Reader) ReadAll(text []byte) error {
@@ -87,6 +137,7 @@ func (r *Reader) read(s *Scanner) (err error) {
 	next := s.Peek()
 	start := s.At
 	var text []byte
+	var reason error // why a string does not suit the column
 	switch {
 	case next == '{' && r.kind == types.KindStruct:
 		return r.readStruct(s)
@@ -103,21 +154,41 @@ func (r *Reader) read(s *Scanner) (err error) {
 	case next == '{' || next == '[':
 		err = s.skip()
 	case next == '"':
-		if text, err = s.str(); err == nil && r.appendString(text) {
+		text, err = s.str()
+		if err != nil {
+			return err
+		}
+		reason = r.appendString(text, start)
+		if reason == nil {
 			return nil
 		}
 	default:
-		if text, err = s.literal(); err == nil && next == 'n' {
+		text, err = s.literal()
+		if err != nil {
+			return err
+		}
+		if next == 'n' {
 			return r.appendNull(s)
-		} else if err == nil && r.appendLiteral(text) {
+		}
+		if r.appendLiteral(text) {
 			return nil
 		}
 	}
 	if err != nil {
 		return err
 	}
-	text, s.At = s.Text[start:s.At], start
-	return fmt.Errorf("got %s, want %s", display.Fit(colbuf.AsString(text), 60), display.Fit(r.column.Type().String(), 200))
+	text = s.Text[start:s.At]
+	s.At = start
+	return r.misfit(text, reason)
+}
+
+// misfit words the error about a value that the column cannot take.
+func (r *Reader) misfit(value []byte, reason error) error {
+	err := fmt.Errorf("got %s, want %s", display.Fit(colbuf.AsString(value), 60), display.Fit(r.column.Type().String(), 200))
+	if reason == nil || errors.Is(reason, cell.ErrMisfit) {
+		return err
+	}
+	return fmt.Errorf("%w, but %w", err, reason)
 }
 
 func (r *Reader) endRow(err error) error {
@@ -128,35 +199,55 @@ func (r *Reader) endRow(err error) error {
 }
 
 func (r *Reader) appendNull(s *Scanner) error {
-	if s.absent += r.leaves - 1; s.absent > MaxAbsent {
+	s.absent += r.leaves - 1
+	if s.absent > MaxAbsent {
 		return errTooSparse
 	}
 	r.column.AppendNull()
 	return nil
 }
 
-func (r *Reader) appendString(text []byte) bool {
-	if r.kind == types.KindString {
+// appendString appends the text of a string that lies at offset. It fails as [cell.Reader.Append] does.
+func (r *Reader) appendString(text []byte, offset int) error {
+	switch {
+	case r.strings.IsMarker(text):
+		r.column.AppendNull()
+		return nil
+	case r.kind == types.KindString:
 		r.column.AppendBytes(text)
-		return true
+		return nil
+	case r.kind >= types.KindVector:
+		return cell.ErrMisfit
+	case r.kind.IsNumeric():
+		r.Witnesses.Number(r.strings.Notation, text, int64(offset))
+	case r.kind == types.KindDate || r.kind == types.KindTimestamp:
+		r.Witnesses.Time(r.strings.Notation, text, int64(offset))
 	}
-	return r.kind < types.KindVector && quoted.Append(r.column, text) == nil
+	return r.strings.Notation.Append(r.column, text)
 }
 
 // appendLiteral appends a number or a boolean, if it suits the column.
 func (r *Reader) appendLiteral(text []byte) bool {
-	if r.kind == types.KindDouble {
+	if r.kind == types.KindDouble && !r.literals.HasMarkers() {
 		if value, ok := cell.Double(text, '.'); ok {
 			colbuf.Grow[float64](r.column, 1)[0] = value
 			return true
 		}
 	}
-	return r.kind != types.KindBytes && numbers.Append(r.column, text) == nil
+	if r.kind == types.KindBytes {
+		return false
+	}
+	return r.literals.Append(r.column, text) == nil
 }
 
+// readEntry appends an entry of a map. A key that is not text is JSON within the string.
 func (r *Reader) readEntry(s *Scanner, key []byte) error {
 	keys := r.children[0]
-	if !keys.appendString(key) && keys.ReadAll(key) != nil || keys.column.IsNull(keys.column.Len()-1) {
+	err := keys.appendString(key, s.At)
+	if err != nil {
+		err = keys.ReadAll(key)
+	}
+	if err != nil || keys.column.IsNull(keys.column.Len()-1) {
 		return fmt.Errorf("got the key %s, want %s", cell.Quote(key), keys.column.Type())
 	}
 	return r.children[1].read(s)
@@ -164,6 +255,8 @@ func (r *Reader) readEntry(s *Scanner, key []byte) error {
 
 func (r *Reader) readStruct(s *Scanner) error {
 	rows, filled, likely := r.column.Len(), 0, 0
+	r.objects++
+	var otherCase map[string]string // by a field's name, an ignored key that looks like it
 	more, err := s.enter('}')
 	for ; more; more, err = s.next('}') {
 		k, key, err := r.keys.read(s, likely)
@@ -171,59 +264,65 @@ func (r *Reader) readStruct(s *Scanner) error {
 		case err != nil:
 			return err
 		case k < 0 && r.SkipUnknown:
-			if err := s.skip(); err != nil {
+			if name, ok := r.lookalikes.Find(key); ok {
+				if otherCase == nil {
+					otherCase = map[string]string{}
+				}
+				otherCase[name] = string(key)
+			}
+			if err := r.skipUnknown(s, key); err != nil {
 				return err
 			}
 			continue
 		case k < 0:
 			return fmt.Errorf("%s has no field %s", display.Fit(r.column.Type().String(), 200), cell.Quote(key))
 		case r.children[k].column.Len() > rows:
-			err = errRepeated
+			err = ErrRepeated
 		default:
 			err = r.children[k].read(s)
 		}
 		if err != nil {
 			return within(r.keys.names[k], err)
 		}
-		filled, likely = filled+1, k+1
+		r.children[k].Seen = true
+		r.children[k].lastRow = r.objects
+		filled++
+		likely = k + 1
 	}
-	for k := 0; err == nil && filled < len(r.children); k++ {
-		if r.children[k].column.Len() == rows {
-			s.absent++
-			filled, err = filled+1, r.children[k].appendNull(s)
-		}
+	if err == nil && filled < len(r.children) {
+		err = r.fillAbsent(s, rows, otherCase)
 	}
 	return r.endRow(err)
 }
 
-// keys finds the position of a key among those of an object.
-type keys struct {
-	names     []string
-	spellings []string // each name as programs write it, up to its colon
-	positions map[string]int
-}
-
-func (x *keys) add(name string) {
-	if x.positions == nil {
-		x.positions = map[string]int{}
-	}
-	spelling, _ := jsontext.AppendQuote(nil, name) // an invalid name is mended, and matches no key
-	x.positions[name] = len(x.names)
-	x.names, x.spellings = append(x.names, name), append(x.spellings, string(spelling)+":")
-}
-
-// read consumes a key and returns its position, or else -1 and its text. Objects mostly have their
-// keys in one order, so it tries position likely first.
-func (x *keys) read(s *Scanner, likely int) (int, []byte, error) {
-	if s.Peek(); likely < len(x.spellings) {
-		if spelling, rest := x.spellings[likely], s.Text[s.At:]; len(rest) >= len(spelling) && string(rest[:len(spelling)]) == spelling {
-			s.At += len(spelling)
-			return likely, nil, nil
+func (r *Reader) skipUnknown(s *Scanner, key []byte) error {
+	if r.CheckUnknown != nil {
+		if err := r.CheckUnknown(key); err != nil {
+			return err
 		}
 	}
-	key, err := s.key()
-	if k, ok := x.positions[string(key)]; ok {
-		return k, nil, err
+	return s.skip()
+}
+
+// fillAbsent appends a null to each field that still has only so many rows.
+func (r *Reader) fillAbsent(s *Scanner, rows int, otherCase map[string]string) error {
+	for k, child := range r.children {
+		if child.column.Len() > rows {
+			continue
+		}
+		key, misspelled := otherCase[r.keys.names[k]]
+		for _, twin := range child.twins {
+			if r.SkipUnknown && r.children[twin].lastRow == r.objects {
+				key, misspelled = r.keys.names[twin], true
+			}
+		}
+		if misspelled {
+			return within(r.keys.names[k], fmt.Errorf("the object lacks this key, but has %q; spell the key alike in every row", key))
+		}
+		s.absent++
+		if err := child.appendNull(s); err != nil {
+			return err
+		}
 	}
-	return -1, key, err
+	return nil
 }

@@ -20,7 +20,8 @@ type Scanner struct {
 
 	depth   int
 	scratch []byte
-	absent  int // how many fields that objects lack have been made null
+	name    []byte // the key that Members is at
+	absent  int    // how many fields that objects lack have been made null
 }
 
 // Peek skips white space and returns the next byte, or 0 at the end.
@@ -70,8 +71,10 @@ func (s *Scanner) str() ([]byte, error) {
 		word := binary.LittleEndian.Uint64(text[end:])
 		// The lowest bit marks the first quote, backslash or control character.
 		if found := ((word ^ '"'*ones) - ones | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & tops; found != 0 {
-			if end += bits.TrailingZeros64(found) / 8; text[end] == '"' {
-				text, s.At = text[s.At+1:end], end+1
+			end += bits.TrailingZeros64(found) / 8
+			if text[end] == '"' {
+				text = text[s.At+1 : end]
+				s.At = end + 1
 				return text, nil
 			}
 			break
@@ -86,7 +89,8 @@ func (s *Scanner) str() ([]byte, error) {
 		return nil, s.Unexpected("a string that is closed, and has its line breaks and tabs escaped")
 	}
 	var err error
-	if s.scratch, err = jsontext.AppendUnquote(s.scratch[:0], text[s.At:end+1]); err != nil {
+	s.scratch, err = jsontext.AppendUnquote(s.scratch[:0], text[s.At:end+1])
+	if err != nil {
 		return nil, s.Unexpected("a string with valid escapes")
 	}
 	s.At = end + 1
@@ -127,15 +131,19 @@ func numberEnd(text []byte) int {
 		return 0
 	}
 	if is(end, '.') {
-		if start, end = end+1, digitsEnd(end+1); end == start {
+		start = end + 1
+		end = digitsEnd(start)
+		if end == start {
 			return 0
 		}
 	}
 	if is(end, 'e') || is(end, 'E') {
-		if start = end + 1; is(start, '+') || is(start, '-') {
+		start = end + 1
+		if is(start, '+') || is(start, '-') {
 			start++
 		}
-		if end = digitsEnd(start); end == start {
+		end = digitsEnd(start)
+		if end == start {
 			return 0
 		}
 	}
@@ -149,7 +157,8 @@ func (s *Scanner) enter(closing byte) (bool, error) {
 	if s.depth > types.MaxDepth {
 		return false, errTooDeep
 	}
-	if s.At++; s.Accept(closing) {
+	s.At++
+	if s.Accept(closing) {
 		return false, nil
 	}
 	s.depth++
@@ -163,7 +172,8 @@ func (s *Scanner) next(closing byte) (bool, error) {
 		s.At++
 		return true, nil
 	case closing:
-		s.At, s.depth = s.At+1, s.depth-1
+		s.At++
+		s.depth--
 		return false, nil
 	}
 	return false, s.Unexpected("a comma or " + string(closing))
@@ -175,10 +185,13 @@ func (s *Scanner) key() ([]byte, error) {
 		return nil, s.Unexpected("a key in double quotes")
 	}
 	key, err := s.str()
-	if err == nil && !s.Accept(':') {
-		err = s.Unexpected("a colon")
+	if err != nil {
+		return nil, err
 	}
-	return key, err
+	if !s.Accept(':') {
+		return nil, s.Unexpected("a colon")
+	}
+	return key, nil
 }
 
 // elements consumes the array that is next. Each call of element must consume one value.
@@ -198,7 +211,8 @@ func (s *Scanner) members(member func(key []byte) error) error {
 	more, err := s.enter('}')
 	for more {
 		var key []byte
-		if key, err = s.key(); err == nil {
+		key, err = s.key()
+		if err == nil {
 			err = member(key)
 		}
 		if err != nil {
@@ -207,6 +221,20 @@ func (s *Scanner) members(member func(key []byte) error) error {
 		more, err = s.next('}')
 	}
 	return err
+}
+
+// Members consumes the object that is next, and calls visit with each key and the place of its value.
+func (s *Scanner) Members(visit func(key []byte, start, end int) error) error {
+	s.Peek()
+	return s.members(func(key []byte) error {
+		s.name = append(s.name[:0], key...) // a string in the value may overwrite key
+		s.Peek()
+		start := s.At
+		if err := s.skip(); err != nil {
+			return err
+		}
+		return visit(s.name, start, s.At)
+	})
 }
 
 // skip consumes a value.

@@ -35,6 +35,7 @@ type shape struct {
 	first     [forms]int64 // one more than the offset of the first value of each form, or else 0
 	count     float64      // of values, nulls included
 	numbers   cell.Evidence
+	firstText string // the first string that is not a word for null, if it is short
 	element   *shape
 	keys      keys
 	fields    []*shape // nil for a key whose values are ignored
@@ -47,6 +48,9 @@ type Survey struct {
 	MaxFields int
 	// Wanted reports whether the values of a key at the top matter.
 	Wanted func(key string) bool
+	// Listed reports whether a key at the top must be among [Survey.Keys]. Of the others only the
+	// first are, which is enough to suggest the right spelling of a name.
+	Listed func(key string) bool
 
 	root   shape
 	fields int
@@ -96,13 +100,19 @@ func (v *Survey) observe(at *shape, s *Scanner, offset int64) (err error) {
 		}
 		err = v.observeObject(at, s, offset)
 	case '[':
-		if seen = formArray; at.element == nil {
+		seen = formArray
+		if at.element == nil {
 			at.element = &shape{}
 		}
 		err = s.elements(func() error { return v.observe(at.element, s, offset) })
 	case '"':
 		text, err = s.str()
-		if seen = formString; at.first[formString] == 0 {
+		seen = formString
+		const longestTime = 64
+		if at.firstText == "" && len(text) <= longestTime && !cell.Missing(text) {
+			at.firstText = string(text)
+		}
+		if at.first[formString] == 0 {
 			if _, ok := jsonx.NonFinite(colbuf.AsString(text)); ok {
 				seen = formNonFinite
 			}
@@ -114,7 +124,8 @@ func (v *Survey) observe(at *shape, s *Scanner, offset int64) (err error) {
 		seen = formBool
 		_, err = s.literal()
 	default:
-		if text, err = s.literal(); err == nil {
+		text, err = s.literal()
+		if err == nil {
 			at.numbers.Observe(text, 0, "")
 		}
 	}
@@ -134,7 +145,14 @@ func (v *Survey) observeObject(at *shape, s *Scanner, offset int64) error {
 		if err != nil {
 			return err
 		}
-		if likely = k + 1; at.fields[k] == nil {
+		if k < 0 {
+			if err := s.skip(); err != nil {
+				return err
+			}
+			continue
+		}
+		likely = k + 1
+		if at.fields[k] == nil {
 			err = s.skip()
 		} else {
 			err = v.observe(at.fields[k], s, offset)
@@ -146,8 +164,14 @@ func (v *Survey) observeObject(at *shape, s *Scanner, offset int64) error {
 	return err
 }
 
+// addField returns the position of a new key, or -1 if it is one too many of those that need not be listed.
 func (v *Survey) addField(at *shape, name string) (int, error) {
-	if v.fields++; v.fields > v.MaxFields {
+	const mostOthers = 1000
+	if at == &v.root && v.fields >= mostOthers && !v.Listed(name) {
+		return -1, nil
+	}
+	v.fields++
+	if v.fields > v.MaxFields {
 		return 0, fmt.Errorf("there are more distinct keys than the limit of %d; objects whose keys are data need a type such as map<string,double>", v.MaxFields)
 	}
 	var field *shape
@@ -172,6 +196,7 @@ func (v *Survey) merge(at, later *shape) (err error) {
 		}
 	}
 	at.count += later.count
+	at.firstText = cmp.Or(at.firstText, later.firstText)
 	at.numbers.Merge(&later.numbers)
 	at.notVector = at.notVector || later.notVector
 	for i, name := range later.keys.names {
@@ -179,7 +204,7 @@ func (v *Survey) merge(at, later *shape) (err error) {
 		if !ok {
 			k, err = v.addField(at, name)
 		}
-		if err == nil {
+		if err == nil && k >= 0 {
 			err = v.merge(at.fields[k], later.fields[i])
 		}
 		if err != nil {
@@ -196,6 +221,14 @@ func (v *Survey) merge(at, later *shape) (err error) {
 // the first that differs.
 func (v *Survey) Type(k int) (_ types.DataType, offset int64, _ error) {
 	return v.root.fields[k].dataType()
+}
+
+// FirstText returns the first short string that wanted key k had, or else "".
+func (v *Survey) FirstText(k int) string {
+	if k >= len(v.root.fields) || v.root.fields[k] == nil {
+		return ""
+	}
+	return v.root.fields[k].firstText
 }
 
 // ErrMixedScalars is wrapped by the error about values that are all text or could be read as text.

@@ -36,7 +36,8 @@ func (r *vectorReader) read(s *Scanner) (types.Vector, error) {
 		if k < 0 || seen[k] {
 			return fmt.Errorf("a vector has the key %s; want type, size, indices and values, once each", cell.Quote(key))
 		}
-		switch seen[k] = true; {
+		seen[k] = true
+		switch {
 		case s.Peek() == 'n':
 			return s.skip()
 		case vectorKeys[k] == "type":
@@ -46,7 +47,8 @@ func (r *vectorReader) read(s *Scanner) (types.Vector, error) {
 		case s.Peek() != '[':
 			return errVectorForm
 		case vectorKeys[k] == "values":
-			hasValues, err = true, r.readValues(s)
+			hasValues = true
+			err = r.readValues(s)
 		default:
 			err = s.elements(func() error {
 				index, err := readIndex(s)
@@ -95,7 +97,8 @@ func (r *vectorReader) readValues(s *Scanner) error {
 		}
 		value, ok := cell.Double(text, '.')
 		if !ok {
-			if value, err = quoted.Double(text); err != nil {
+			value, err = quoted.Double(text)
+			if err != nil {
 				return fmt.Errorf("a vector has the value %s; want a number", cell.Quote(text))
 			}
 		}

@@ -36,19 +36,20 @@ type dialect struct {
 	names     []string
 	maxFields int            // in a row; those beyond the names are left by trailing separators
 	first     textfile.Chunk // the first rows
+	header    []byte         // its line as it was typed, or nil if there is none
 }
 
 var errShortHead = errors.New("more of the file is needed")
 
-// sniff finds the dialect from the start of a file.
+// sniff finds the dialect from the start of a file, of which it reads more until that is enough.
 func sniff(ctx context.Context, in *textfile.Input, o *options, usual byte) (*dialect, error) {
-	for size := 128 << 10; ; size *= 8 {
-		size = min(size, textfile.MaxRecord)
+	for size := 128 << 10; ; {
 		start, err := in.Head(ctx, size)
 		if err != nil {
 			return nil, err
 		}
-		h := head{options: o, Chunk: start, enough: start.Last || size == textfile.MaxRecord, usual: usual}
+		h := head{options: o, Chunk: start, enough: start.Last || len(start.Text) >= textfile.MaxRecord, usual: usual}
+		h.arriving = len(start.Text) < size && !start.Last
 		d, err := h.dialect()
 		switch {
 		case err == nil:
@@ -58,6 +59,8 @@ func sniff(ctx context.Context, in *textfile.Input, o *options, usual byte) (*di
 			return nil, cmp.Or(in.Check(h.Slice(0, bytes.LastIndexAny(h.Text, "\r\n")+1)), err)
 		case h.enough:
 			return nil, textfile.TooLong(int64(h.start))
+		case !h.arriving:
+			size = min(8*size, textfile.MaxRecord)
 		}
 	}
 }
@@ -66,9 +69,10 @@ func sniff(ctx context.Context, in *textfile.Input, o *options, usual byte) (*di
 type head struct {
 	*options
 	textfile.Chunk
-	enough bool // no more will be read
-	usual  byte
-	start  int // of the first line that may be the header
+	enough   bool // no more will be read
+	arriving bool // it is what a live stream has sent so far
+	usual    byte
+	start    int // of the first line that may be the header
 }
 
 func (h *head) skipLine() bool {
@@ -77,12 +81,14 @@ func (h *head) skipLine() bool {
 		h.start = len(h.Text)
 		return false
 	}
-	if h.start += end + 1; bytes.HasPrefix(h.Text[h.start-1:], []byte("\r\n")) {
+	h.start += end + 1
+	if bytes.HasPrefix(h.Text[h.start-1:], []byte("\r\n")) {
 		h.start++
 	}
 	return true
 }
 
+// dialect tries each separator on the head, and returns the layout that explains it best.
 func (h *head) dialect() (*dialect, error) {
 	candidates := separators
 	if len(h.Text) > 5 && bytes.HasPrefix(h.Text, []byte("sep=")) && isLineEnd(h.Text[5]) && checkSeparator(rune(h.Text[4])) == nil {
@@ -96,8 +102,10 @@ func (h *head) dialect() (*dialect, error) {
 	if h.separator != 0 {
 		candidates, h.usual = string(h.separator), byte(h.separator)
 	}
-	for line := 1; h.headerRow != nil && line < *h.headerRow && h.skipLine(); {
-		line++
+	for line := 1; h.headerRow != nil && line < *h.headerRow; line++ {
+		if !h.skipLine() {
+			break
+		}
 	}
 
 	var usual *trial
@@ -119,6 +127,8 @@ func (h *head) dialect() (*dialect, error) {
 		return nil, best.err
 	case !best.more() && best.err == nil && (len(best.records) == 0 && !h.Last || len(best.records) < best.header+2 && !h.enough):
 		return nil, errShortHead
+	case h.arriving && best.err == nil && best.known == 0 && len(best.wanted) > 0 && h.headerRow == nil && len(best.records) <= maxTitle:
+		return nil, errShortHead // these lines may all be a title
 	case len(best.records) == 0 && best.more():
 		return nil, fmt.Errorf("the first %d lines are blank; give the line of the header with %s", trialLines, headerFlag)
 	case len(best.records) == 0 && h.headerRow != nil && *h.headerRow > 1:
@@ -126,9 +136,8 @@ func (h *head) dialect() (*dialect, error) {
 	case len(best.records) == 0:
 		return nil, errors.New("the file is empty; want at least a header")
 	case best.unsure:
-		var lines textfile.LineCounter
-		_, _ = lines.Write(h.Text[:best.offset+int64(best.records[best.header].start)]) // it cannot fail
-		return nil, fmt.Errorf("the header could be the first line, or line %d below a title; give its line with %s", lines.Ends+1, headerFlag)
+		line := 1 + textfile.LineEnds(h.Text[:best.offset+int64(best.records[best.header].start)])
+		return nil, fmt.Errorf("the header could be the first line, or line %d below a title; give its line with %s", line, headerFlag)
 	}
 	return best.dialect(h)
 }
@@ -162,16 +171,20 @@ func rank(t *trial) int {
 
 func (t *trial) dialect(h *head) (*dialect, error) {
 	header, rows := t.records[t.header], t.records[t.header+1:]
-	d, start := &dialect{syntax: t.syntax, maxFields: len(header.fields)}, header.end
+	d := &dialect{syntax: t.syntax, maxFields: len(header.fields)}
+	start := header.end
 	if h.headerRow != nil && *h.headerRow == 0 {
 		start, rows = 0, t.records
+	} else {
+		d.header = bytes.Clone(t.text[header.start:header.end])
 	}
 	d.first = h.Slice(h.start+start, h.start+len(t.text))
 
 	// A separator that ends every line makes no column.
 	width, shortest := header.extent, textfile.MaxColumns
 	for _, r := range rows {
-		width, shortest = max(width, min(r.extent, len(header.fields))), min(shortest, len(r.fields))
+		width = max(width, min(r.extent, len(header.fields)))
+		shortest = min(shortest, len(r.fields))
 	}
 	if len(rows) > 0 {
 		d.maxFields = max(d.maxFields, shortest)
@@ -189,7 +202,8 @@ func (t *trial) dialect(h *head) (*dialect, error) {
 			return nil, textfile.Faultf(t.offset+int64(header.start), "two columns are named %s; rename one, or if this line is not the header, give %s",
 				cell.Quote([]byte(name)), headerFlag)
 		}
-		d.names, taken[name] = append(d.names, name), true
+		d.names = append(d.names, name)
+		taken[name] = true
 	}
 	return d, nil
 }

@@ -62,16 +62,19 @@ func (h *head) read(s syntax) *trial {
 	var fields []span
 	for lines, blank := 0, false; t.more() && len(t.records) < trialRecords && lines < trialLines; lines++ {
 		start := t.at
-		if fields, t.err = t.record(fields[:0]); t.err != nil {
+		fields, t.err = t.record(fields[:0])
+		if t.err != nil {
 			break
 		}
 		r := record{start: start, end: t.at, afterBlank: blank}
 		for k, f := range fields {
 			if !t.isEmpty(f) {
-				r.filled, r.extent = r.filled+1, k+1
+				r.filled++
+				r.extent = k + 1
 			}
 		}
-		if blank = r.filled == 0; !blank {
+		blank = r.filled == 0
+		if !blank {
 			r.fields = slices.Clone(fields)
 			t.records = append(t.records, r)
 		}
@@ -80,7 +83,8 @@ func (h *head) read(s syntax) *trial {
 		if h.headerRow == nil {
 			t.findHeader(s.separator == h.usual)
 		}
-		t.known, t.agreement = t.countKnown(t.header), t.agreeing(t.header)
+		t.known = t.countKnown(t.header)
+		t.agreement = t.agreeing(t.header)
 	}
 	return t
 }
@@ -139,7 +143,8 @@ func (t *trial) findHeader(usualSeparator bool) {
 		onlyTitles && apart && (usualSeparator || len(first.fields) > 1):
 		t.header = header
 	case headsValues || apart || onlyTitles && len(first.fields) > 2:
-		t.header, t.unsure = header, true
+		t.header = header
+		t.unsure = true
 	}
 }
 
@@ -148,7 +153,9 @@ func (t *trial) tableWidth() int {
 	counts, extents, common := map[int]int{}, map[int]int{}, 0
 	for _, r := range t.records {
 		n := len(r.fields)
-		if counts[n], extents[n] = counts[n]+1, max(extents[n], r.extent); counts[n] >= counts[common] {
+		counts[n]++
+		extents[n] = max(extents[n], r.extent)
+		if counts[n] >= counts[common] {
 			common = n
 		}
 	}

@@ -12,174 +12,186 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// A survey is what some rows have shown of each of the file's columns.
-type survey struct {
-	columns []cell.Evidence
-	total   bool // the first column has a word such as Total, which its evidence leaves out
+// An inference settles the type and the notation of a file's columns. Each column's come from the
+// options and its own cells, and never from another column.
+type inference struct {
+	*file
+	plans   []textfile.Column // by position
+	seen    *survey
+	nulls   []string // of the options
+	fitting bool
+	agreed  cell.Notation // see [survey.agreed]
 }
 
-// survey looks at the columns at the given positions. It returns what it saw before any error.
-func (f *file) survey(chunk textfile.Chunk, positions []int) (*survey, error) {
-	s := &survey{columns: make([]cell.Evidence, len(f.names))}
-	var b block
-	var unused []float64
-	return s, f.eachBlock(chunk, &b, func() error {
-		for _, position := range positions {
-			e := &s.columns[position]
-			var news []int32 // the rows that may show something
-			if mark, ok := e.Knows(); ok {
-				unused = slices.Grow(unused[:0], b.rows())[:b.rows()]
-				news = shortNumbers(&b, unused, position, mark)
-			} else if !e.IsText() {
-				news = b.everyRow()
-			}
-			for i := 0; i < len(news) && !e.IsText(); i++ {
-				field := b.field(news[i], position)
-				if b.isNull(field) {
-					continue
-				}
-				text, offset := b.bytes(field), b.offset+int64(field.Start)
-				if position == 0 && b.width > 1 && isTotal(text) {
-					s.total = true
-				} else {
-					e.Observe(text, offset, f.dateOrder)
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func (s *survey) merge(later *survey) {
-	for position := range s.columns {
-		s.columns[position].Merge(&later.columns[position])
-	}
-	s.total = s.total || later.total
-}
-
-// decimal returns the decimal mark that the columns of numbers agree on, or else 0.
-func (s *survey) decimal(separator byte) (mark byte) {
-	for _, e := range s.columns {
-		own := e.Decimal()
-		if own == 0 || own == ',' && separator == ',' { // there "1,5" is as likely a list
-			continue
-		}
-		if t, _ := e.Type(cell.Notation{Decimal: own}); t == nil || t.Kind() != types.KindDouble {
-			continue
-		}
-		if mark != 0 && mark != own {
-			return 0
-		}
-		mark = own
-	}
-	return mark
-}
-
-// dateOrder returns the order that the columns of dates agree on, or else "".
-func (s *survey) dateOrder() (order string) {
-	for _, e := range s.columns {
-		if own := e.DateOrder(); own != "" && !e.IsText() {
-			if order != "" && order != own {
-				return ""
-			}
-			order = own
-		}
-	}
-	return order
-}
-
-// infer settles the type and notation of the wanted columns. It looks at the first rows, and goes
-// on through the file only while a column needs that.
-func (f *file) infer(ctx context.Context, wanted []int, given []types.DataType) error {
-	all := make([]int, len(f.names))
-	for position := range all {
+// infer sets f.columns. It looks at the first rows, and goes on through the file only while a
+// column needs that.
+func (f *file) infer(ctx context.Context, o *options) error {
+	plans, wanted := o.Choose(f.names)
+	in := &inference{file: f, plans: plans, nulls: o.nulls, fitting: o.Fitting}
+	all := make([]int, len(plans))
+	for position := range plans {
 		all[position] = position
+		f.markers = append(f.markers, cell.NewReader(types.String, cell.Notation{}, in.nullsOf(position)))
+		if plan := &plans[position]; plan.Type == nil && types.String.Equal(plan.Want.Required) {
+			plan.Type = types.String
+		}
 	}
-	s, malformed := f.survey(f.first, all)
-	open := f.unsettled(s, wanted, given)
+	var malformed error
+	in.seen, malformed = f.survey(f.first, plans, all)
+	in.agreed = in.seen.agreed(f.separator)
+	open := in.unsettled(wanted)
 	if malformed != nil && len(open) > 0 {
 		return malformed
 	}
 	if len(open) > 0 && !f.first.Last {
-		for later, err := range textfile.Map(ctx, f.input, f.cutter(), func(chunk textfile.Chunk) (*survey, error) { return f.survey(chunk, open) }) {
+		surveyOpen := func(chunk textfile.Chunk) (*survey, error) { return f.survey(chunk, plans, open) }
+		for later, err := range textfile.Map(ctx, f.input, f.cutter(), surveyOpen) {
 			if err != nil {
 				return err
 			}
-			if s.merge(later); len(f.unsettled(s, open, given)) == 0 {
+			in.seen.merge(later)
+			if len(in.unsettled(open)) == 0 {
 				break
 			}
 		}
 	}
-	leading, _ := s.columns[0].Type(cell.Notation{Decimal: '.', DateOrder: cell.DayFirst})
-	f.refuseTotals = len(f.names) > 1 && s.columns[0].HasValues() && !types.String.Equal(leading) && !types.String.Equal(given[0])
-	var err error
-	f.columns, err = f.settle(s, wanted, given)
-	return err
+
+	first := &in.seen.columns[0]
+	leading, _ := first.Type(cell.Notation{Decimal: '.', DateOrder: cell.DayFirst})
+	isGivenAsText := types.String.Equal(plans[0].Type) && (plans[0].Stated || plans[0].Recorded != nil || plans[0].Guessed)
+	f.refuseTotals = len(f.names) > 1 && first.HasValues() && !types.String.Equal(leading) && !isGivenAsText
+	for _, position := range wanted {
+		column, err := in.settle(position)
+		if err != nil {
+			return err
+		}
+		f.columns = append(f.columns, column)
+	}
+	return nil
 }
 
-// unsettled returns the columns that later rows may tell more of: those without a type that are not
-// yet known to be text, and those with one that would fail for a doubt.
-func (f *file) unsettled(s *survey, positions []int, given []types.DataType) []int {
-	shared := f.sharedNotation(s)
+// nullsOf returns the texts that stand for null in a column: the options', and the fit's.
+func (in *inference) nullsOf(position int) []string {
+	recorded := in.plans[position].Recorded
+	if recorded == nil || recorded.Nulls == nil {
+		return in.nulls
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(in.nulls, recorded.Nulls))))
+}
+
+// unsettled returns the columns that later rows may tell more of.
+func (in *inference) unsettled(positions []int) []int {
 	return slices.DeleteFunc(slices.Clone(positions), func(position int) bool {
-		e, t := &s.columns[position], given[position]
-		if t == nil {
+		e, plan := &in.seen.columns[position], &in.plans[position]
+		switch {
+		case plan.Type == nil:
+			return e.IsText()
+		case !plan.IsValue() || plan.Recorded != nil:
+			return true
+		case in.fitting: // the model must record all that the cells show
 			return e.IsText()
 		}
-		_, err := e.Type(f.notation(e, shared, true))
-		return err == nil || !t.Kind().IsNumeric() && t.Kind() != types.KindDate && t.Kind() != types.KindTimestamp
+		_, doubt := e.Type(in.notation(position))
+		return doubt == nil
 	})
 }
 
-// sharedNotation returns what holds for a column whose own cells leave it open.
-func (f *file) sharedNotation(s *survey) cell.Notation {
-	shared := cell.Notation{Decimal: s.decimal(f.separator), DateOrder: s.dateOrder()}
-	if shared.Decimal == 0 && f.separator != ';' {
-		shared.Decimal, shared.Assumed = '.', true
+// notation returns how a column is read: as the options say, or else as at the model's fit, or
+// else as its own cells show. If nothing gives a decimal mark, a point is assumed, but not between
+// semicolons, which are what files with decimal commas have.
+func (in *inference) notation(position int) cell.Notation {
+	e, plan := &in.seen.columns[position], &in.plans[position]
+	n := cell.Recorded(plan.Recorded)
+	n.Zone = ""
+	if plan.Recorded == nil {
+		n.DateOrder = e.DateOrder()
+		// Between commas, a column of "1,5" may as well hold lists.
+		if mark := e.Decimal(); mark != ',' || in.separator != ',' || plan.IsValue() {
+			n.Decimal = mark
+		}
 	}
-	return shared
-}
-
-// notation returns what the options say, or else what a column's cells show, or else shared.
-func (f *file) notation(e *cell.Evidence, shared cell.Notation, typed bool) cell.Notation {
-	n, own := shared, e.Decimal()
-	// A column of "1,5" among decimal points, or between commas, may not be numbers at all.
-	doubtful := own == ',' && !typed && (f.separator == ',' || shared.Decimal != ',')
-	if mark := cmp.Or(byte(f.decimal), own); f.decimal != 0 || own != 0 && !doubtful {
-		n.Decimal, n.Assumed = mark, false
-	} else if doubtful && f.separator != ',' {
-		n.Decimal = 0
+	assumesPoint := in.separator != ';'
+	if plan.Guessed { // other columns still settle what would be an error, and contradict the assumption
+		n.DateOrder = cmp.Or(n.DateOrder, in.agreed.DateOrder)
+		if in.agreed.Decimal == '.' || !assumesPoint {
+			n.Decimal = cmp.Or(n.Decimal, in.agreed.Decimal)
+		}
+		assumesPoint = assumesPoint && in.agreed.Decimal != ','
 	}
-	n.DateOrder = cmp.Or(f.dateOrder, e.DateOrder(), shared.DateOrder)
+	if n.Decimal == 0 && assumesPoint {
+		n.Decimal, n.Assumed = '.', true
+	}
+	if in.decimal != 0 {
+		n.Decimal, n.Assumed, n.OnlyDecimal = in.decimal, false, true
+	}
+	if in.dateOrder != "" {
+		n.DateOrder, n.OnlyOrder = in.dateOrder, true
+	}
 	return n
 }
 
-func (f *file) settle(s *survey, wanted []int, given []types.DataType) ([]source, error) {
-	shared, columns := f.sharedNotation(s), make([]source, len(wanted))
-	for k, position := range wanted {
-		e, name, t := &s.columns[position], f.names[position], given[position]
-		n := f.notation(e, shared, t != nil)
-		inferred, err := e.Type(n)
-		switch {
-		case t != nil:
-			if err == nil && t.Kind() == types.KindTimestamp && inferred.Kind() == types.KindTimestamp {
-				t = inferred // the same type, stored as the file has it: without a zone, or in nanoseconds
-			}
-		case err != nil:
-			return nil, &textfile.Fault{Offset: e.Doubt.Offset, Column: name, Err: fmt.Errorf("%s %w, or keep the column as text with %s",
-				cell.Quote([]byte(e.Doubt.Text)), doubt(err), typeFlag)}
-		case position == 0 && s.total && !e.HasValues():
-			t = types.String
-		default:
-			t = inferred
-		}
-		columns[k] = source{types.Field{Name: name, Type: t}, position, n}
+// settle returns the source of the column at position.
+func (in *inference) settle(position int) (source, error) {
+	e, plan, n := &in.seen.columns[position], &in.plans[position], in.notation(position)
+	guess, doubt := e.Type(n)
+	t := plan.Type
+	switch {
+	case t != nil:
+	case doubt != nil && plan.Want.Labels, position == 0 && in.seen.total && !e.HasValues():
+		t = types.String
+	case doubt != nil:
+		return source{}, &textfile.Fault{Offset: e.Doubt.Offset, Column: plan.Name, Err: fmt.Errorf("%s %w, or keep the column as text with %s",
+			cell.Quote([]byte(e.Doubt.Text)), wordDoubt(doubt), typeFlag)}
+	default:
+		t = plan.Settle(textfile.Guess{Type: guess, Localized: !e.IsPlain(), Odd: in.seen.odd[position]})
 	}
-	return columns, nil
+	if t.Kind() == types.KindTimestamp {
+		if t.Equal(guess) {
+			t = guess // the same type, in nanoseconds if the file has them
+		}
+		t, n.Zone = plan.Timestamps(t, e.Zone())
+	}
+
+	nulls := in.nullsOf(position)
+	s := source{position: position, cells: cell.NewReader(t, n, nulls)}
+	s.field = types.Field{Name: plan.Name, Type: t, Notation: in.record(position, t, n)}
+	s.field.Notation.Nulls = nulls
+	// Without a notation to go by, no cell is read that could go either way, so any mix is safe.
+	switch kind := t.Kind(); {
+	case plan.Type == nil && plan.Recorded == nil && t.Equal(guess):
+	case kind.IsNumeric():
+		s.mayContradict = !n.OnlyDecimal && (n.Decimal != 0 || plan.Recorded != nil)
+	case kind == types.KindDate || kind == types.KindTimestamp:
+		s.mayContradict = !n.OnlyOrder && (n.DateOrder != "" || plan.Recorded != nil)
+	}
+	return s, nil
 }
 
-// doubt words [cell.ErrDecimal] or [cell.ErrDateOrder], to follow a value.
-func doubt(err error) error {
+// record returns what a model should remember of a column of type t that is read in n. A mark that
+// was only assumed, and that no cell has, is left out.
+func (in *inference) record(position int, t types.DataType, n cell.Notation) *types.Notation {
+	e, plan := &in.seen.columns[position], &in.plans[position]
+	var record types.Notation
+	if plan.Recorded != nil {
+		record = *plan.Recorded
+	}
+	record.Zone = n.Zone
+	isOpen := t.Kind() == types.KindNull // a served file will show what it holds
+	if isOpen || t.Kind() == types.KindDate || t.Kind() == types.KindTimestamp {
+		record.DateOrder = n.DateOrder
+	}
+	isShown := plan.Recorded == nil && n.Decimal != 0 && e.UsesMark()
+	if (isOpen || t.Kind().IsNumeric()) && (n.OnlyDecimal || isShown) {
+		record.Decimal, record.Thousands = string(n.Decimal), ""
+		if n.OnlyDecimal || e.Groups(n.Decimal) {
+			record.Thousands = map[byte]string{'.': ",", ',': "."}[n.Decimal]
+		}
+	}
+	return &record
+}
+
+// wordDoubt words [cell.ErrDecimal] or [cell.ErrDateOrder], to follow a value.
+func wordDoubt(err error) error {
 	if errors.Is(err, cell.ErrDecimal) {
 		return fmt.Errorf("depends on whether the decimal mark is a point or a comma; give it with %s", decimalFlag)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/io/internal/textfile"
+	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -34,12 +35,29 @@ type options struct {
 	nulls              []string
 	headerRow          *int
 	quote              byte
+	trustQuotes        bool
+	onPadding          func(rows int)
 }
 
-// WithTypes gives the types of the columns that match a name of schema, exactly or but for case.
-// Its other names are ignored. Pass a model's Inputs, so that a file is read as the model expects.
-// Decimals are read as doubles, and a column of type null is inferred.
+// WithTypes gives the types of the columns that match a name of schema, exactly or but for case,
+// and their notations where the fields have any, as a model's Inputs do. Its other names are
+// ignored. Decimals are read as doubles, and a column of type null is inferred.
 func WithTypes(schema *types.Schema) Option { return func(o *options) { o.Types = schema } }
+
+// ForFit reads the file for a fit of p, as the command does: where the cells leave a choice of
+// type, the stages settle it.
+func ForFit(p *pipeline.Pipeline) Option { return func(o *options) { o.ForFit(p) } }
+
+// ForModel reads the file for model, as the command does: each input in the type and the notation
+// of the fit. If only some columns of the result will be selected, name them, and the file's
+// others that no stage reads are strings, which take no survey.
+func ForModel(model *pipeline.Model, selected ...string) Option {
+	return func(o *options) { o.ForModel(model, selected) }
+}
+
+// ForCopying says that the result of [ForModel]'s model will be written as CSV or TSV, which copies
+// the input's cells as they were typed. So the columns that no stage reads are strings, and take no survey.
+func ForCopying() Option { return func(o *options) { o.Copying = true } }
 
 // WithColumns reads only those of the named columns that the file has, in its order.
 func WithColumns(names ...string) Option {
@@ -73,9 +91,12 @@ func WithNulls(texts ...string) Option {
 }
 
 // WithEmptyRows says what a row of bare separators is: "keep" reads a row of nulls, and "skip"
-// passes over it. Without it they are kept, but are an error at the end of a file, where they may
-// as well be a spreadsheet's padding.
+// passes over it. Without it they are kept, except at the end of a file, where they are a
+// spreadsheet's padding.
 func WithEmptyRows(choice string) Option { return func(o *options) { o.emptyRows = choice } }
+
+// OnPadding calls report at the end of each scan that passed over rows of padding, with their number.
+func OnPadding(report func(rows int)) Option { return func(o *options) { o.onPadding = report } }
 
 const keepRows, skipRows = "keep", "skip"
 
@@ -85,6 +106,9 @@ func WithHeaderRow(line int) Option { return func(o *options) { o.headerRow = &l
 
 // WithoutQuotes reads quotes as plain text, as some TSV files need.
 func WithoutQuotes() Option { return func(o *options) { o.quote = noQuote } }
+
+// WithQuotes says that quotes always enclose fields, even around lines that look like rows.
+func WithQuotes() Option { return func(o *options) { o.trustQuotes = true } }
 
 func gather(list []Option) (*options, error) {
 	o := &options{Package: "csvio", quote: '"'}

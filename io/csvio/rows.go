@@ -1,6 +1,7 @@
 package csvio
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ type block struct {
 	*splitter
 	fields []span // row after row
 	width  int
-	nulls  []string
 	left   []int32 // scratch for a list of rows
 }
 
@@ -34,8 +34,8 @@ func (b *block) everyRow() []int32 {
 }
 
 // shortNumbers sets the values of the commonest numbers in a column, and lists the other rows.
-func shortNumbers[T int64 | float64](b *block, values []T, position int, mark byte) []int32 {
-	if b.nulls != nil || len(values) == 0 {
+func shortNumbers[T int64 | float64](b *block, values []T, position int, mark byte, cells *cell.Reader) []int32 {
+	if cells.HasMarkers() || len(values) == 0 {
 		return b.everyRow()
 	}
 	b.left = cell.ShortNumbers(values, slices.Grow(b.left[:0], len(values)), b.text, b.fields[position:], b.width, mark)
@@ -43,8 +43,8 @@ func shortNumbers[T int64 | float64](b *block, values []T, position int, mark by
 }
 
 // isNull reports whether a field is null in a column of any type.
-func (b *block) isNull(f span) bool {
-	return f.Start == f.End && !b.isQuoted(f) || b.nulls != nil && slices.Contains(b.nulls, colbuf.AsString(b.bytes(f)))
+func (b *block) isNull(f span, cells *cell.Reader) bool {
+	return f.Start == f.End && !b.isQuoted(f) || cells.IsMarker(b.bytes(f))
 }
 
 // isBare reports whether fields hold nothing.
@@ -65,12 +65,18 @@ func (f *file) cutter() textfile.Cutter {
 // are visited first, so that the first fault of the file is the one that is reported.
 func (f *file) eachBlock(chunk textfile.Chunk, b *block, visit func() error) error {
 	const blockFields, minBlockRows = 4096, 16
-	b.splitter, b.width, b.nulls = newSplitter(f.syntax, chunk.Text, chunk.Offset), len(f.names), f.nulls
+	b.splitter = newSplitter(f.syntax, chunk.Text, chunk.Offset)
+	b.width = len(f.names)
 	for b.more() {
 		var malformed error
-		for b.fields = b.fields[:0]; malformed == nil && b.more() && len(b.fields) < max(blockFields, minBlockRows*b.width); {
+		b.fields = b.fields[:0]
+		for malformed == nil && b.more() && len(b.fields) < max(blockFields, minBlockRows*b.width) {
 			had, start := len(b.fields), b.at
-			if b.fields, malformed = b.record(b.fields); malformed != nil {
+			b.fields, malformed = b.record(b.fields)
+			if malformed == nil && b.closed > start {
+				malformed = f.findStrayQuotes(b, start)
+			}
+			if malformed != nil {
 				b.fields = b.fields[:had]
 			} else if len(b.fields) != had+b.width {
 				malformed = f.mend(b, had, start)
@@ -97,7 +103,8 @@ func (f *file) mend(b *block, had, start int) error {
 		b.fields = b.fields[:had+b.width]
 		return nil
 	}
-	if b.fields = b.fields[:had]; b.isBare(row) {
+	b.fields = b.fields[:had]
+	if b.isBare(row) {
 		return nil
 	}
 	advice := "complete or delete it"
@@ -108,10 +115,30 @@ func (f *file) mend(b *block, had, start int) error {
 		cell.Quote(b.text[start:row[len(row)-1].End]), len(row), b.width, advice, separatorFlag, headerFlag)
 }
 
+// findStrayQuotes refuses the record from start, which has quotes, if it spans lines that would each
+// be a whole row without them: a stray quote then swallows rows, up to the next one. Files with
+// commas or semicolons usually do have quotes, so there each line must also start with a number.
+func (f *file) findStrayQuotes(b *block, start int) error {
+	quoted := b.text[start:b.closed]
+	if f.trustQuotes || b.width == 1 || bytes.IndexByte(quoted, '\n') < 0 || bytes.Contains(f.header, []byte(`"`)) {
+		return nil
+	}
+	separator := []byte{f.separator}
+	for line := range bytes.Lines(b.text[start:b.at]) {
+		first, _, _ := bytes.Cut(line, separator)
+		_, isNumber := cell.Double(first, '.')
+		if bytes.Count(line, separator) != b.width-1 || !isNumber && (f.separator == ',' || f.separator == ';') {
+			return nil
+		}
+	}
+	return textfile.Faultf(b.offset+int64(start), "a quote in %s is closed %d lines below, but each of those lines looks like a row; "+
+		"%s, or if they are one row, give --quotes (csvio.WithQuotes)", cell.Quote(quoted), bytes.Count(quoted, []byte("\n")), quoteAdvice)
+}
+
 // findTotals refuses a spreadsheet's row of totals, which would pass for data in other columns.
 func (f *file) findTotals(b *block) error {
 	for i := 0; f.refuseTotals && i < len(b.fields); i += b.width {
-		if first := b.fields[i]; isTotal(b.bytes(first)) && !b.isNull(first) {
+		if first := b.fields[i]; isTotal(b.bytes(first)) && !b.isNull(first, f.markers[0]) {
 			return &textfile.Fault{Offset: b.offset + int64(first.Start), Column: f.names[0], Err: fmt.Errorf(
 				"%q starts what looks like a row of totals; delete the row, or keep it by making the column a string with %s", b.bytes(first), typeFlag)}
 		}

@@ -27,7 +27,8 @@ func closingQuote(text []byte, start int) int {
 		if i < 0 {
 			return -1
 		}
-		if start += i + 1; start == len(text) || text[start] != '"' {
+		start += i + 1
+		if start == len(text) || text[start] != '"' {
 			return start - 1
 		}
 		start++
@@ -67,7 +68,8 @@ func (s syntax) cut(text []byte) (end int) {
 		if opening == len(text) {
 			return end
 		}
-		if start = closingQuote(text, opening+1); start < 0 {
+		start = closingQuote(text, opening+1)
+		if start < 0 {
 			return end
 		}
 	}
@@ -82,6 +84,7 @@ type splitter struct {
 	text   []byte
 	offset int64 // of text in the file
 	at     int   // where the next record starts
+	closed int   // the position of the last closing quote
 
 	window int    // the start of the 64 bytes that stops describes
 	stops  uint64 // a bit for each separator and control character that is not yet passed
@@ -97,6 +100,17 @@ func (s *splitter) bytes(f span) []byte { return s.text[f.Start:f.End] }
 
 func (s *splitter) isQuoted(f span) bool { return f.Start > 0 && s.text[f.Start-1] == s.quote }
 
+// typed returns fields from first to last as they stand in the text, with their quotes.
+func (s *splitter) typed(first, last span) []byte {
+	if s.isQuoted(last) {
+		last.End++
+	}
+	if s.isQuoted(first) {
+		first.Start--
+	}
+	return s.text[first.Start:last.End]
+}
+
 // isEmpty reports whether a field is nothing but spaces.
 func (s *splitter) isEmpty(f span) bool {
 	return !s.isQuoted(f) && len(bytes.TrimSpace(s.bytes(f))) == 0
@@ -110,13 +124,15 @@ func (s *splitter) value(f span, scratch *[]byte) []byte {
 	}
 	*scratch = (*scratch)[:0]
 	for i := bytes.IndexByte(text, '"'); i >= 0; i = bytes.IndexByte(text, '"') {
-		*scratch, text = append(*scratch, text[:i+1]...), text[i+2:]
+		*scratch = append(*scratch, text[:i+1]...)
+		text = text[i+2:]
 	}
 	*scratch = append(*scratch, text...)
 	return *scratch
 }
 
 // findStops returns the stops among the 64 bytes from start. Past the text's end, all are stops.
+// It tests eight bytes at a time within a word, and gathers their top bits with a multiplication.
 func (s *splitter) findStops(start int) uint64 {
 	const ones = 0x0101010101010101
 	var block *[64]byte
@@ -147,8 +163,9 @@ func (s *splitter) record(fields []span) ([]span, error) {
 			if err != nil {
 				return fields, err
 			}
-			fields, end = append(fields, field), stop
-			window, stops = end+1-64, 0
+			fields = append(fields, field)
+			end = stop
+			window, stops = end+1-64, 0 // the next search starts after this field
 		} else {
 			for {
 				for stops == 0 {
@@ -163,7 +180,8 @@ func (s *splitter) record(fields []span) ([]span, error) {
 			}
 			fields = append(fields, span{Start: int32(start), End: int32(end)})
 		}
-		if start = end + 1; end >= len(text) || text[end] != s.separator {
+		start = end + 1
+		if end >= len(text) || text[end] != s.separator {
 			if start < len(text) && text[end] == '\r' && text[start] == '\n' {
 				start++
 			}
@@ -198,5 +216,6 @@ func (s *splitter) slowField(start int) (field span, stop int, err error) {
 				cell.Quote(text[start:]), quoteAdvice)
 		}
 	}
+	s.closed = end
 	return span{Start: int32(start + 1), End: int32(end)}, stop, nil
 }

@@ -72,7 +72,9 @@ func TestBareRowsAcrossChunks(t *testing.T) {
 	f := check.Must(csvio.Decode(t.Context(), strings.NewReader(text)))
 	texttest.Expect(t, f.Slice(2*many, 4*many), nil, "a:int64 NULL 3 | b:int64 NULL 4")
 
-	check.Error(t, check.Err(csvio.Decode(t.Context(), strings.NewReader(text+bare))), "line 600004", "--empty-rows")
+	padding := 0
+	f = check.Must(csvio.Decode(t.Context(), strings.NewReader(text+bare), csvio.OnPadding(func(rows int) { padding = rows })))
+	check.Equal(t, []int{f.Len(), padding}, []int{2*many + 2, 2 * many})
 	for choice, rows := range map[string]int{"keep": 4*many + 2, "skip": 2} {
 		check.Equal(t, check.Must(csvio.Decode(t.Context(), strings.NewReader(text+bare), csvio.WithEmptyRows(choice))).Len(), rows)
 	}

@@ -3,20 +3,16 @@ package csvio
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/stagecraft/stagecraft/frame"
-	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
-	"github.com/stagecraft/stagecraft/internal/jsoncol"
 	"github.com/stagecraft/stagecraft/io/internal/textfile"
-	"github.com/stagecraft/stagecraft/types"
 )
 
 // A WriteOption changes how a file is written.
@@ -37,7 +33,8 @@ func Write(ctx context.Context, path string, src frame.Source, options ...WriteO
 }
 
 // Encode writes a header and the rows of src to w. A null is an empty field and an empty string is
-// "". Bytes are base64, and arrays, maps, structs and vectors are JSON.
+// "". Bytes are base64, and arrays, maps, structs and vectors are JSON. If src is a model's Stream
+// of a source that this package opened, the input's cells are copied as they were typed.
 func Encode(ctx context.Context, w io.Writer, src frame.Source, options ...WriteOption) error {
 	o := writeOptions{separator: ','}
 	for _, option := range options {
@@ -46,47 +43,86 @@ func Encode(ctx context.Context, w io.Writer, src frame.Source, options ...Write
 	if err := checkSeparator(o.separator); err != nil {
 		return err
 	}
-	names, separator := src.Schema().Names(), string(o.separator)
-	if len(names) == 0 {
-		return errors.New("a CSV file needs at least one column")
-	}
-	// Quotes keep a reader from taking another separator for the one in use.
-	heading, q := newQuoter(separator+separators), newQuoter(separator)
-	if len(names) == 1 {
-		q = heading
-	}
-	layout := textfile.Layout{Before: make([]string, len(names)), After: "\n", Cell: q.appender}
-	var header []byte
-	for k, name := range names {
-		if k > 0 {
-			layout.Before[k] = separator
-		}
-		if !utf8.ValidString(name) {
-			return fmt.Errorf("the name of column %q is not valid UTF-8", name)
-		}
-		if header = append(header, layout.Before[k]...); isMistakable(name) {
-			header = appendQuoted(header, name)
-		} else {
-			header, _ = heading.appendText(header, name) // valid, as checked above
-		}
-	}
-	if _, err := w.Write(append(header, '\n')); err != nil {
+	t, err := newTable(src, byte(o.separator))
+	if err != nil {
 		return err
 	}
+	if c := textfile.CopyOf[*file](src); c != nil {
+		if err := t.copyCells(c); err != nil {
+			return err
+		}
+	}
+	return t.encode(ctx, w)
+}
 
-	// Rows of bare separators that end a file may be a spreadsheet's padding if the last has a
-	// line end. So a row of nulls gets its line end only when another row follows.
-	nullRow, owed := []byte(strings.Repeat(separator, len(names)-1)+"\n"), false
-	for text, err := range textfile.Format(ctx, src, layout) {
-		if err == nil && owed {
+// A table is a source that is ready to be written.
+type table struct {
+	rows      frame.Source
+	separator byte
+	quoter    *quoter
+	header    [][]byte // the text of each name
+	verbatim  []bool   // for each column of rows, whether it holds the text of fields
+	// filledRow, if it is set, spells a row of nulls with "" for one that is not a string.
+	filledRow []byte
+}
+
+func newTable(src frame.Source, separator byte) (*table, error) {
+	names := src.Schema().Names()
+	if len(names) == 0 {
+		return nil, errors.New("a CSV file needs at least one column")
+	}
+	if err := textfile.CheckWidth(len(names)); err != nil {
+		return nil, err
+	}
+	t := &table{rows: src, separator: separator, quoter: newQuoter(string(separator)), verbatim: make([]bool, len(names))}
+	// Quotes keep a reader from taking another separator for the one in use.
+	heading := newQuoter(string(separator) + separators)
+	if len(names) == 1 {
+		t.quoter = heading
+	}
+	for _, name := range names {
+		text, err := heading.appendText(nil, name)
+		if err != nil {
+			return nil, fmt.Errorf("the name of column %q is not valid UTF-8", name)
+		}
+		if isMistakable(name) {
+			text = appendQuoted(nil, name)
+		}
+		t.header = append(t.header, text)
+	}
+	return t, nil
+}
+
+func (t *table) encode(ctx context.Context, w io.Writer) error {
+	separator := string(t.separator)
+	header := append(bytes.Join(t.header, []byte(separator)), '\n')
+	if len(header) > textfile.MaxRecord {
+		return fmt.Errorf("the header is longer than the limit of %d MiB", textfile.MaxRecord>>20)
+	}
+	if _, err := w.Write(header); err != nil {
+		return err
+	}
+	layout := textfile.Layout{Before: slices.Repeat([]string{separator}, len(t.verbatim)), After: "\n", Cell: t.appender}
+	layout.Before[0] = ""
+
+	// Rows of bare separators that end a file are a spreadsheet's padding if the last has a line
+	// end. So a row of nulls gets its line end only when another row follows.
+	nullRow := []byte(strings.Repeat(separator, len(t.header)-1) + "\n")
+	owesLineEnd := false
+	for text, err := range textfile.Format(ctx, t.rows, layout) {
+		if err == nil && owesLineEnd {
 			_, err = io.WriteString(w, "\n")
 		}
 		if err != nil {
 			return err
 		}
 		rest, found := bytes.CutSuffix(text, nullRow)
-		if owed = found && len(names) > 1 && (len(rest) == 0 || rest[len(rest)-1] == '\n'); owed {
+		endsBare := found && len(t.header) > 1 && (len(rest) == 0 || rest[len(rest)-1] == '\n')
+		owesLineEnd = endsBare && t.filledRow == nil
+		if owesLineEnd {
 			text = text[:len(text)-1]
+		} else if endsBare {
+			text = append(rest, t.filledRow...)
 		}
 		if _, err := w.Write(text); err != nil {
 			return err
@@ -95,121 +131,15 @@ func Encode(ctx context.Context, w io.Writer, src frame.Source, options ...Write
 	return nil
 }
 
+func (t *table) appender(columns []*colbuf.Column, k int) textfile.Appender {
+	if t.verbatim[k] {
+		return textfile.Verbatim(columns[k])
+	}
+	return t.quoter.appender(columns[k])
+}
+
 // isMistakable reports whether a reader could trim a name without quotes, or take it for the mark
 // of a separator or of a compressed file.
 func isMistakable(name string) bool {
 	return name != cleanName(name) || strings.HasPrefix(name, "sep=") || strings.ContainsFunc(name, unicode.IsControl)
-}
-
-// A quoter says what each byte asks of the field that holds it.
-type quoter [256]uint8
-
-const (
-	needsQuotes = 1 << iota
-	needsUTF8Check
-)
-
-func newQuoter(separators string) *quoter {
-	var q quoter
-	for _, b := range []byte(separators + "\"\r\n") {
-		q[b] = needsQuotes
-	}
-	for b := utf8.RuneSelf; b < len(q); b++ {
-		q[b] = needsUTF8Check
-	}
-	return &q
-}
-
-func (q *quoter) appendText(dst []byte, text string) ([]byte, error) {
-	var needs uint8
-	for i := range len(text) {
-		needs |= q[text[i]]
-	}
-	if needs&needsUTF8Check != 0 && !utf8.ValidString(text) {
-		return nil, jsoncol.ErrNotUTF8
-	}
-	if needs&needsQuotes != 0 || needsEdges(text) {
-		return appendQuoted(dst, text), nil
-	}
-	return append(dst, text...), nil
-}
-
-// needsEdges reports whether quotes must show where text starts and ends.
-func needsEdges(text string) bool { return text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' }
-
-// isPlain reports whether the rows of c, end to end, are valid UTF-8 with no byte that needs quotes
-// and each starts a character. One search of them all is faster than one of each.
-func (q *quoter) isPlain(c *colbuf.Column) bool {
-	size := 0
-	for row := range c.Len() {
-		text := c.LentText(row)
-		if size += len(text); text != "" && !utf8.RuneStart(text[0]) {
-			return false
-		}
-	}
-	all := c.Bytes(0)[:size]
-	for b, needs := range q[:utf8.RuneSelf] {
-		if needs != 0 && bytes.IndexByte(all, byte(b)) >= 0 {
-			return false
-		}
-	}
-	return utf8.Valid(all)
-}
-
-func appendQuoted(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	for {
-		i := strings.IndexByte(text, '"')
-		if i < 0 {
-			return append(append(dst, text...), '"')
-		}
-		dst, text = append(append(dst, text[:i+1]...), '"'), text[i+1:]
-	}
-}
-
-// appender returns the function that appends a row of c as a field.
-func (q *quoter) appender(c *colbuf.Column) func([]byte, int) ([]byte, error) {
-	var spell func([]byte, int) ([]byte, error)
-	switch c.Type().Kind() {
-	case types.KindString, types.KindDecimal, types.KindOther:
-		plain := q.isPlain(c)
-		return func(dst []byte, row int) ([]byte, error) {
-			if c.IsNull(row) {
-				return dst, nil
-			}
-			text := c.LentText(row)
-			if plain && !needsEdges(text) {
-				return append(dst, text...), nil
-			}
-			return q.appendText(dst, text)
-		}
-	case types.KindBytes:
-		spell = func(dst []byte, row int) ([]byte, error) {
-			return base64.StdEncoding.AppendEncode(dst, c.Bytes(row)), nil
-		}
-	case types.KindVector, types.KindArray, types.KindMap, types.KindStruct:
-		spell = jsoncol.Appender(c)
-	default:
-		format := cell.Formatter(c)
-		if c.Type().Kind() == types.KindTimestamp && q[':'] != 0 {
-			spell = func(dst []byte, row int) ([]byte, error) { return format(dst, row), nil }
-			break
-		}
-		return func(dst []byte, row int) ([]byte, error) {
-			if c.IsNull(row) {
-				return dst, nil
-			}
-			return format(dst, row), nil
-		}
-	}
-	var scratch []byte
-	return func(dst []byte, row int) (_ []byte, err error) {
-		if c.IsNull(row) {
-			return dst, nil
-		}
-		if scratch, err = spell(scratch[:0], row); err != nil {
-			return nil, err
-		}
-		return q.appendText(dst, colbuf.AsString(scratch))
-	}
 }

@@ -10,9 +10,18 @@ import (
 
 const whiteSpace = " \t\r\n"
 
-// cutLines returns the start of the last line that begins an object and follows the end of one.
-// No string holds a line break and a comma parts nested objects, so that is always between rows.
+// cutLines returns the end of the last whole row of objects that follow each other.
 func cutLines(text []byte) int {
+	start := lastRowStart(text)
+	if _, end := walk(text[start:]); end > 0 {
+		return start + end
+	}
+	return start
+}
+
+// lastRowStart returns the start of the last line that begins an object and follows the end of one.
+// No string holds a line break and a comma parts nested objects, so that is always between rows.
+func lastRowStart(text []byte) int {
 	for end := len(text); ; {
 		opening := bytes.LastIndexByte(text[:end], '{')
 		if opening < 0 {
@@ -26,7 +35,14 @@ func cutLines(text []byte) int {
 }
 
 // cutArray returns the place of the comma that follows the last whole element of an array.
-func cutArray(text []byte) (end int) {
+func cutArray(text []byte) int {
+	comma, _ := walk(text)
+	return comma
+}
+
+// walk follows the brackets of text, which starts outside any row. It returns the place of the last
+// comma between two rows and the end of the last whole row, each 0 if there is none.
+func walk(text []byte) (comma, end int) {
 	for i, depth := 0, 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
@@ -39,13 +55,16 @@ func cutArray(text []byte) (end int) {
 			depth++
 		case '}', ']':
 			depth--
+			if depth == 0 {
+				end = i + 1
+			}
 		case ',':
 			if depth == 0 {
-				end = i
+				comma = i
 			}
 		}
 	}
-	return end
+	return comma, end
 }
 
 // rows walks the objects of a chunk.
@@ -71,10 +90,13 @@ func (r *rows) next() (bool, error) {
 			return false, r.Unexpected("nothing after the array")
 		}
 		return false, nil
-	case r.started && !r.Accept(','):
-		return false, r.Unexpected("a comma or ]")
+	case r.started:
+		if !r.Accept(',') {
+			return false, r.Unexpected("a comma or ]")
+		}
 	}
-	if r.started = true; r.Peek() != '{' {
+	r.started = true
+	if r.Peek() != '{' {
 		return false, r.Unexpected(`an object for each row, such as {"x":1}`)
 	}
 	return true, nil
@@ -86,5 +108,5 @@ func (r *rows) fault(err error) error {
 	if field, ok := errors.AsType[*jsoncol.FieldError](err); ok {
 		fault.Column, fault.Err = field.Name, field.Err
 	}
-	return fault
+	return r.chunk.Locate(fault)
 }

@@ -24,12 +24,15 @@ type Chunk struct {
 	Last   bool
 
 	done       int64 // bytes of the file read so far
+	line       int   // that Text starts in; counted only for a live input
 	transcoded bool
 }
 
 // Slice returns the part of c from start to below end.
 func (c Chunk) Slice(start, end int) Chunk {
-	c.Text, c.Offset, c.Last = c.Text[start:end], c.Offset+int64(start), c.Last && end == len(c.Text)
+	c.Last = c.Last && end == len(c.Text)
+	c.Text = c.Text[start:end]
+	c.Offset += int64(start)
 	return c
 }
 
@@ -37,6 +40,7 @@ func (c Chunk) Slice(start, end int) Chunk {
 type Cutter struct {
 	Skip    int64 // the bytes before the first record
 	Columns int   // how many there are, if that is known: wide rows get larger chunks
+	Final   bool  // no pass follows this one, so a live input need not be kept
 	// Cut returns the end of the last whole record in text, which starts with one, or else 0.
 	Cut func(text []byte) int
 }
@@ -55,78 +59,116 @@ func Map[R any](ctx context.Context, in *Input, cutter Cutter, work func(Chunk) 
 		chunk  Chunk
 		result R
 	}
+	checkAndWork := func(_ context.Context, chunk Chunk) (outcome, error) {
+		if err := in.Check(chunk); err != nil {
+			return outcome{}, chunk.Locate(err)
+		}
+		result, err := work(chunk)
+		return outcome{chunk, result}, chunk.Locate(err)
+	}
 	return func(yield func(R, error) bool) {
-		var buffers sync.Pool
-		for o, err := range parallel.Map(ctx, 0,
-			func(ctx context.Context) iter.Seq2[Chunk, error] {
-				return func(yield func(Chunk, error) bool) {
-					if err := in.cut(ctx, cutter, &buffers, func(c Chunk) bool { return yield(c, nil) }); err != nil {
-						yield(Chunk{}, err)
-					}
-				}
-			},
-			func(_ context.Context, chunk Chunk) (o outcome, err error) {
-				if o.chunk, err = chunk, in.Check(chunk); err == nil {
-					o.result, err = work(chunk)
-				}
-				return o, err
-			}) {
-			if err == nil && in.options.Progress != nil {
+		c := &chunker{Cutter: cutter, input: in}
+		for o, err := range parallel.Map(ctx, 0, c.chunks, checkAndWork) {
+			if err != nil {
+				yield(o.result, err)
+				return
+			}
+			if in.options.Progress != nil {
 				in.options.Progress(o.chunk.done, in.size())
 			}
-			if !yield(o.result, err) || err != nil {
+			if !yield(o.result, nil) {
 				return
 			}
 			if cap(o.chunk.Text) == cutter.chunkSize() {
-				buffers.Put(&o.chunk.Text)
+				c.buffers.Put(&o.chunk.Text)
 			}
 		}
 	}
 }
 
-func (in *Input) cut(ctx context.Context, cutter Cutter, buffers *sync.Pool, yield func(Chunk) bool) error {
-	s, err := in.open(ctx)
+// A chunker cuts one reading of an input into chunks.
+type chunker struct {
+	Cutter
+	input   *Input
+	buffers sync.Pool // of chunks that have been used
+}
+
+func (c *chunker) chunks(ctx context.Context) iter.Seq2[Chunk, error] {
+	return func(yield func(Chunk, error) bool) {
+		if err := c.cut(ctx, func(chunk Chunk) bool { return yield(chunk, nil) }); err != nil {
+			yield(Chunk{}, err)
+		}
+	}
+}
+
+// start returns the stream, and a first chunk that holds what has been read of it after c.Skip.
+func (c *chunker) start(ctx context.Context) (*stream, Chunk, error) {
+	if l := c.input.live; l != nil && c.Final {
+		s, text, err := l.resume(ctx, c.Skip)
+		return s, Chunk{Text: c.buffer(text), line: 1 + LineEnds(l.head[:c.Skip])}, err
+	}
+	s, err := c.input.open(ctx)
+	if err != nil {
+		return nil, Chunk{}, err
+	}
+	if _, err := io.CopyN(io.Discard, s, c.Skip); err != nil {
+		s.close()
+		return nil, Chunk{}, readFailure(err)
+	}
+	return s, Chunk{Text: make([]byte, 0, min(c.chunkSize(), s.room))}, nil
+}
+
+// buffer returns a buffer that starts with rest and has room for as much again.
+func (c *chunker) buffer(rest []byte) []byte {
+	size := c.chunkSize()
+	if 2*len(rest) > size {
+		const lookahead = 4 // enough to see that a record of the largest size has ended
+		size = 2 * len(rest)
+		if size >= MaxRecord {
+			size = MaxRecord + lookahead
+		}
+	} else if used, ok := c.buffers.Get().(*[]byte); ok {
+		return append((*used)[:0], rest...)
+	}
+	return append(make([]byte, 0, size), rest...)
+}
+
+func (c *chunker) cut(ctx context.Context, yield func(Chunk) bool) error {
+	s, pending, err := c.start(ctx)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if _, err := io.CopyN(io.Discard, s, cutter.Skip); err != nil {
-		return readFailure(err)
-	}
-	// following returns a buffer that starts with rest and has room for as much again.
-	following := func(rest []byte) []byte {
-		size := cutter.chunkSize()
-		if 2*len(rest) > size {
-			const lookahead = 4 // enough to see that a record of the largest size has ended
-			size = 2 * len(rest)
-			if size >= MaxRecord {
-				size = MaxRecord + lookahead
+	pending.Offset, pending.transcoded = c.Skip, s.transcoded
+	for {
+		// The whole records go out first, since the next read of a live input may wait for their answer.
+		end := c.Cut(pending.Text)
+		switch {
+		case end > 0:
+			whole := pending.Slice(0, end)
+			whole.done = s.file.done
+			pending.Text = c.buffer(pending.Text[end:])
+			pending.Offset += int64(end)
+			if pending.line > 0 {
+				pending.line += LineEnds(whole.Text)
 			}
-		} else if used, ok := buffers.Get().(*[]byte); ok {
-			return append((*used)[:0], rest...)
-		} else if rest == nil {
-			size = min(size, s.room)
+			if !yield(whole) {
+				return nil
+			}
+		case len(pending.Text) > MaxRecord:
+			return pending.Locate(TooLong(pending.Offset))
+		case len(pending.Text) == cap(pending.Text):
+			pending.Text = c.buffer(pending.Text)
 		}
-		return append(make([]byte, 0, size), rest...)
-	}
-	for text, offset := following(nil), cutter.Skip; ; {
-		var ended bool
-		if text, ended, err = s.fill(text); err != nil {
+		pending.Text, pending.Last, err = s.fill(pending.Text)
+		if err != nil {
 			return err
 		}
-		if ended {
-			yield(Chunk{text, offset, true, in.size(), s.transcoded})
+		if pending.Last {
+			pending.done = c.input.size()
+			yield(pending)
 			return nil
 		}
-		end := cutter.Cut(text)
-		if end == 0 && len(text) > MaxRecord {
-			return TooLong(offset)
-		}
-		next := following(text[end:])
-		if end > 0 && !yield(Chunk{text[:end], offset, false, s.file.done, s.transcoded}) {
-			return nil
-		}
-		text, offset = next, offset+int64(end)
 	}
 }
 

@@ -16,6 +16,8 @@ type Fault struct {
 	Offset int64  // in the decoded text
 	Column string // empty if it concerns none
 	Err    error
+
+	line int // 0 until it is counted
 }
 
 // Faultf returns a fault that concerns no column.
@@ -32,8 +34,18 @@ func (f *Fault) Error() string {
 
 func (f *Fault) Unwrap() error { return f.Err }
 
-// Explain adds the file's name to err, and its line if it is a [Fault]. Lines are counted only
-// here, by reading the file again, so that a reading without faults need not count them.
+// Locate gives err its line, if it is a fault within c and c comes from a live input, whose text
+// cannot be read again.
+func (c Chunk) Locate(err error) error {
+	fault, ok := errors.AsType[*Fault](err)
+	if ok && c.line > 0 && c.Offset <= fault.Offset && fault.Offset <= c.Offset+int64(len(c.Text)) {
+		fault.line = c.line + LineEnds(c.Text[:fault.Offset-c.Offset])
+	}
+	return err
+}
+
+// Explain adds the file's name to err, and its line if it is a [Fault]. A file's lines are counted
+// only here, by reading it again, so that a reading without faults need not count them.
 func (in *Input) Explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -44,7 +56,7 @@ func (in *Input) Explain(ctx context.Context, err error) error {
 	}
 	joint := ": "
 	if fault, ok := errors.AsType[*Fault](err); ok {
-		if line, err := in.line(ctx, fault.Offset); err == nil {
+		if line := in.line(ctx, fault); line > 0 {
 			place = append(place, fmt.Sprint("line ", line))
 		}
 		if fault.Column != "" {
@@ -57,28 +69,46 @@ func (in *Input) Explain(ctx context.Context, err error) error {
 	return fmt.Errorf("%s%s%w", strings.Join(place, ", "), joint, err)
 }
 
-func (in *Input) line(ctx context.Context, offset int64) (int, error) {
+// line returns the line of a fault, or 0 if it cannot be found.
+func (in *Input) line(ctx context.Context, fault *Fault) int {
+	if in.live != nil && fault.line == 0 {
+		_ = Chunk{Text: in.live.head, line: 1}.Locate(fault)
+	}
+	if in.live != nil {
+		return fault.line
+	}
 	s, err := in.open(ctx)
 	if err != nil {
-		return 0, err
+		return 0
 	}
 	defer s.close()
-	var lines LineCounter
-	_, err = io.CopyN(&lines, s, offset)
-	return lines.Ends + 1, err
+	var lines lineCounter
+	if _, err := io.CopyN(&lines, s, fault.Offset); err != nil {
+		return 0
+	}
+	return lines.ends + 1
 }
 
-// A LineCounter counts the line ends that are written to it: LF, CRLF and CR.
-type LineCounter struct {
-	Ends    int
+// LineEnds counts the line ends in text: LF, CRLF and CR.
+func LineEnds(text []byte) int {
+	ends := bytes.Count(text, []byte("\n"))
+	if returns := bytes.Count(text, []byte("\r")); returns > 0 {
+		ends += returns - bytes.Count(text, []byte("\r\n"))
+	}
+	return ends
+}
+
+// A lineCounter counts the line ends that are written to it, in pieces that may part a CRLF.
+type lineCounter struct {
+	ends    int
 	afterCR bool
 }
 
-func (c *LineCounter) Write(text []byte) (int, error) {
-	c.Ends += bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+func (c *lineCounter) Write(text []byte) (int, error) {
+	c.ends += LineEnds(text)
 	if len(text) > 0 {
 		if c.afterCR && text[0] == '\n' {
-			c.Ends--
+			c.ends--
 		}
 		c.afterCR = text[len(text)-1] == '\r'
 	}

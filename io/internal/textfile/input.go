@@ -22,17 +22,22 @@ import (
 // maxWindow is the most history that a zstd file may ask for: that of zstd --long.
 const maxWindow = 128 << 20
 
-// An Input is a text file that can be read many times. It holds no handle in between.
+// An Input is a text file that can be read many times, and holds no handle in between, or else a
+// [live] stream.
 type Input struct {
-	path     string      // empty for a stream
+	path     string      // or what messages call a stream
 	info     fs.FileInfo // nil if data holds the bytes
 	data     []byte
 	encoding encoding.Encoding // nil for UTF-8
-	options  Options
+	options  *Options
+
+	live       *live
+	spilled    *io.SectionReader // the decoded text of a stream that had to be surveyed
+	transcoded bool              // of spilled
 }
 
 // Open returns the input at path. A pipe, which can be read only once, is read into memory.
-func Open(ctx context.Context, path string, o Options) (*Input, error) {
+func Open(ctx context.Context, path string, o *Options) (*Input, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -50,7 +55,7 @@ func Open(ctx context.Context, path string, o Options) (*Input, error) {
 }
 
 // Load reads r into memory.
-func Load(ctx context.Context, r io.Reader, o Options) (*Input, error) {
+func Load(ctx context.Context, r io.Reader, o *Options) (*Input, error) {
 	in := &Input{options: o}
 	return in, in.load(ctx, r)
 }
@@ -71,7 +76,8 @@ func (in *Input) findEncoding() (err error) {
 	}
 	// Python's spellings, which the web's list of names lacks.
 	label := strings.NewReplacer("latin-", "latin", "latin_", "latin", "-sig", "").Replace(strings.ToLower(name))
-	if in.encoding, err = htmlindex.Get(label); err != nil {
+	in.encoding, err = htmlindex.Get(label)
+	if err != nil {
 		return fmt.Errorf("unknown encoding %q; give %s a name such as utf-8, utf-16le, latin1, windows-1251, gbk or shift_jis",
 			name, in.options.Flag("encoding", "WithEncoding"))
 	}
@@ -81,7 +87,11 @@ func (in *Input) findEncoding() (err error) {
 	return nil
 }
 
+// size returns the bytes of the file, or 0 if that is not known.
 func (in *Input) size() int64 {
+	if in.spilled != nil {
+		return in.spilled.Size()
+	}
 	if in.info != nil {
 		return in.info.Size()
 	}
@@ -93,13 +103,20 @@ type meter struct {
 	ctx  context.Context
 	from io.Reader
 	done int64
+
+	mayWait bool // from is a pipe or a terminal
+	buffer  []byte
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	if err := m.ctx.Err(); err != nil {
 		return 0, err
 	}
-	n, err := m.from.Read(p)
+	read := m.from.Read
+	if m.mayWait {
+		read = m.readOrCancel
+	}
+	n, err := read(p)
 	m.done += int64(n)
 	return n, err
 }
@@ -119,8 +136,20 @@ func (s *stream) close() {
 	}
 }
 
+// open starts a reading from the first byte.
 func (in *Input) open(ctx context.Context) (*stream, error) {
+	if in.live != nil {
+		if err := in.spill(ctx); err != nil {
+			return nil, err
+		}
+	}
 	s := &stream{file: meter{ctx: ctx, from: bytes.NewReader(in.data)}, room: int(min(in.size(), MaxRecord)) + 1}
+	if in.spilled != nil {
+		s.file.from = io.NewSectionReader(in.spilled, 0, in.size())
+		s.Reader = &s.file
+		s.transcoded = in.transcoded
+		return s, nil
+	}
 	err := in.openFile(s)
 	if err == nil {
 		err = s.decode(in.encoding)
@@ -140,7 +169,8 @@ func (in *Input) openFile(s *stream) error {
 	if err != nil {
 		return errors.Unwrap(err) // Explain adds the path
 	}
-	s.file.from, s.closers = file, append(s.closers, file)
+	s.file.from = file
+	s.closers = append(s.closers, file)
 	now, err := file.Stat()
 	if err == nil && (now.Size() != in.info.Size() || !now.ModTime().Equal(in.info.ModTime())) {
 		return errors.New("the file has changed since it was opened")
@@ -148,6 +178,7 @@ func (in *Input) openFile(s *stream) error {
 	return err
 }
 
+// decode decompresses the file and turns it into UTF-8, as its first bytes and the named encoding ask.
 func (s *stream) decode(named encoding.Encoding) error {
 	raw := bufio.NewReader(&s.file)
 	text := raw
@@ -155,14 +186,17 @@ func (s *stream) decode(named encoding.Encoding) error {
 	switch {
 	case strings.HasPrefix(start, "\x1f\x8b"):
 		var inflated *gzip.Reader
-		if inflated, err = gzip.NewReader(text); err == nil {
+		inflated, err = gzip.NewReader(text)
+		if err == nil {
 			text = bufio.NewReader(inflated)
 			start, err = peek(text)
 		}
 	case start == "\x28\xb5\x2f\xfd" || start == "\x50\x2a\x4d\x18": // a frame, or the index that pzstd puts first
 		var inflated *zstd.Decoder
-		if inflated, err = zstd.NewReader(text, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)); err == nil {
-			text, s.closers = bufio.NewReader(inflated), append(s.closers, inflated.IOReadCloser())
+		inflated, err = zstd.NewReader(text, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		if err == nil {
+			s.closers = append(s.closers, inflated.IOReadCloser())
+			text = bufio.NewReader(inflated)
 			start, err = peek(text)
 		}
 	}
@@ -175,10 +209,12 @@ func (s *stream) decode(named encoding.Encoding) error {
 	case strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff"):
 		named = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
 	}
-	if s.Reader, s.transcoded = text, named != nil; s.transcoded {
+	s.Reader = text
+	if named != nil {
+		s.transcoded = true
 		s.Reader = named.NewDecoder().Reader(text)
 	}
-	if s.Reader != raw {
+	if s.Reader != raw || s.file.mayWait {
 		s.room = math.MaxInt
 	}
 	return nil
@@ -193,14 +229,21 @@ func peek(r *bufio.Reader) (string, error) {
 	return string(start), err
 }
 
-// fill reads until text is full to its capacity, or the stream ends.
+// fill reads until text is full to its capacity or the stream ends. On a live stream it also
+// stops when a row may have arrived.
 func (s *stream) fill(text []byte) (_ []byte, ended bool, _ error) {
 	for len(text) < cap(text) {
-		n, err := s.Read(text[len(text):cap(text)])
-		if text = text[:len(text)+n]; errors.Is(err, io.EOF) {
+		had := len(text)
+		n, err := s.Read(text[had:cap(text)])
+		text = text[:had+n]
+		if errors.Is(err, io.EOF) {
 			return text, true, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, false, readFailure(err)
+		}
+		if s.file.mayWait && n > 0 && mayEndRow(text, had) {
+			break
 		}
 	}
 	return text, false, nil
@@ -217,21 +260,27 @@ func readFailure(err error) error {
 	return fmt.Errorf("the compressed data is cut short or damaged: %w", err)
 }
 
-// Head returns the first size bytes of the text. Unlike other chunks it may end anywhere, and has
-// not passed [Input.Check].
+// Head returns the first size bytes of the text or, of a live input, at least a line more than the
+// last call did. Unlike other chunks it may end anywhere, and has not passed [Input.Check].
 func (in *Input) Head(ctx context.Context, size int) (Chunk, error) {
+	head, err := in.head(ctx, size)
+	if err == nil && bytes.Count(head.Text[:min(len(head.Text), 4)], []byte{0}) >= 2 {
+		err = Faultf(0, "it has NUL bytes, so it is not text in UTF-8; if it is UTF-16, give %s utf-16le or utf-16be",
+			in.options.Flag("encoding", "WithEncoding"))
+	}
+	return head, err
+}
+
+func (in *Input) head(ctx context.Context, size int) (Chunk, error) {
+	if l := in.live; l != nil {
+		err := l.readHead(size)
+		return Chunk{Text: l.head, Last: l.ended, transcoded: l.transcoded}, err
+	}
 	s, err := in.open(ctx)
 	if err != nil {
 		return Chunk{}, err
 	}
 	defer s.close()
 	text, whole, err := s.fill(make([]byte, 0, min(size, s.room)))
-	if err != nil {
-		return Chunk{}, err
-	}
-	if bytes.Count(text[:min(len(text), 4)], []byte{0}) >= 2 {
-		return Chunk{}, Faultf(0, "it has NUL bytes, so it is not text in UTF-8; if it is UTF-16, give %s utf-16le or utf-16be",
-			in.options.Flag("encoding", "WithEncoding"))
-	}
-	return Chunk{Text: text, Last: whole, transcoded: s.transcoded}, nil
+	return Chunk{Text: text, Last: whole, transcoded: s.transcoded}, err
 }

@@ -1,12 +1,11 @@
 package textfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/stagecraft/stagecraft/internal/names"
+	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,72 +16,88 @@ type Options struct {
 	Columns  []string // nil for all
 	Encoding string
 	Progress func(done, total int64)
+
+	Fitting  bool            // the file is read for a fit, which records its notations
+	Model    *pipeline.Model // that the file is read for, or nil
+	Selected []string        // the columns of the model's result that are wanted; nil for all
+	Copying  bool            // the result is written in the file's own format
+
+	wants      []pipeline.Want
+	knowsReads bool // the model has said which columns it reads
+}
+
+// ForFit reads the file as the stages of p want it.
+func (o *Options) ForFit(p *pipeline.Pipeline) {
+	o.Fitting = true
+	o.wants = p.Wants()
+}
+
+// ForModel reads the file as model's training data was read.
+func (o *Options) ForModel(model *pipeline.Model, selected []string) {
+	o.Model = model
+	o.wants = model.Wants()
+	if len(selected) > 0 {
+		o.Selected = slices.Clone(selected)
+	}
+	o.knowsReads = model.Inputs() != nil || bindsTo(model, o.wants)
+}
+
+// bindsTo reports whether model can run on the wanted columns alone.
+func bindsTo(model *pipeline.Model, wants []pipeline.Want) bool {
+	fields := make([]types.Field, len(wants))
+	for i, want := range wants {
+		fields[i] = types.Field{Name: want.Name, Type: cmp.Or[types.DataType](want.Required, types.Double)}
+	}
+	schema, err := types.NewSchema(fields...)
+	if err == nil {
+		_, err = model.Plan(schema)
+	}
+	return err == nil
+}
+
+// SkipsUnread reports whether the columns that no stage reads can do without a survey, unless their
+// values are selected.
+func (o *Options) SkipsUnread() bool { return o.knowsReads && (o.Copying || o.Selected != nil) }
+
+func (o *Options) inputs() *types.Schema {
+	if o.Model == nil {
+		return nil
+	}
+	return o.Model.Inputs()
 }
 
 // Flag names a setting as the command and the library spell it.
-func (o Options) Flag(flag, option string) string {
+func (o *Options) Flag(flag, option string) string {
 	return fmt.Sprintf("--%s (%s.%s)", flag, o.Package, option)
 }
 
-// Named returns the names of the columns that the options mention.
-func (o Options) Named() []string {
-	if o.Types == nil {
-		return o.Columns
+// Named returns the names of the columns that the options give a type, or ask for, or that stages read.
+func (o *Options) Named() []string {
+	var list []string
+	for _, schema := range []*types.Schema{o.inputs(), o.Types} {
+		if schema != nil {
+			list = append(list, schema.Names()...)
+		}
 	}
-	return slices.Concat(o.Columns, o.Types.Names())
+	for _, want := range o.wants {
+		list = append(list, want.Name)
+	}
+	list = append(list, o.Columns...)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(list, func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
 }
 
-// Choose returns the positions of the wanted columns among a file's, whose names differ, and the
-// type that each of the file's columns is given, or nil if it must be inferred.
-func (o Options) Choose(columns []string) (wanted []int, given []types.DataType) {
-	var index names.Index
-	for position, name := range columns {
-		if index.Add(name); o.Columns == nil {
-			wanted = append(wanted, position)
-		}
+// Passed returns the selected columns that no stage writes, and so must come from the file.
+func (o *Options) Passed() []string {
+	if o.inputs() == nil {
+		return o.Selected
 	}
-	for _, name := range o.Columns {
-		wanted = append(wanted, index.Matches(name)...)
-	}
-	given = make([]types.DataType, len(columns))
-	for position, name := range columns {
-		if o.Types == nil {
-			break
-		}
-		// A type that names one column exactly is not also for another that differs in case.
-		if field, ok := o.Types.Lookup(name); ok && slices.Contains(index.Matches(field.Name), position) {
-			given[position] = Readable(field.Type)
-		}
-	}
-	slices.Sort(wanted)
-	return slices.Compact(wanted), given
-}
-
-// Readable returns the nearest type to t that text is read into, or nil if t says nothing of the
-// values, as null does.
-func Readable(t types.DataType) types.DataType {
-	children := slices.Clone(t.Children())
-	for i, child := range children {
-		if children[i].Type = Readable(child.Type); children[i].Type == nil {
-			return nil
-		}
-	}
-	switch t.Kind() {
-	case types.KindNull:
-		return nil
-	case types.KindDecimal:
-		return types.Double
-	case types.KindOther:
-		return types.String
-	case types.KindArray:
-		return types.ArrayOf(children[0].Type)
-	case types.KindMap:
-		return types.MapOf(children[0].Type, children[1].Type)
-	case types.KindStruct:
-		return types.StructOf(children...)
-	}
-	if _, plain := t.Arrow().(*arrow.TimestampType); plain {
-		return t // with its unit and zone
-	}
-	return types.Plain(t)
+	return slices.DeleteFunc(slices.Clone(o.Selected), func(name string) bool {
+		_, err := o.Model.Plan(o.inputs(), pipeline.Select(name))
+		return err == nil
+	})
 }

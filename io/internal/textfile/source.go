@@ -14,8 +14,8 @@ import (
 type Source struct {
 	Input  *Input
 	Fields *types.Schema
-	// Frames parses the columns of Fields at these positions, whose schema is given.
-	Frames func(ctx context.Context, schema *types.Schema, positions []int) iter.Seq2[*frame.Frame, error]
+	Frames FrameReader
+	File   any // the format's own state, for [CopyOf]
 }
 
 // Schema implements [frame.Source].
@@ -41,7 +41,10 @@ func (s *Source) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.F
 				yield(nil, s.Input.Explain(ctx, err))
 				return
 			}
-			if f.Len() > 0 && !yield(f, nil) {
+			if f.Len() == 0 {
+				continue
+			}
+			if !yield(f, nil) {
 				return
 			}
 		}

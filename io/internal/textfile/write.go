@@ -56,8 +56,27 @@ func Create(path string, encode func(io.Writer) error) error {
 type Layout struct {
 	Before []string // what precedes each column's value
 	After  string   // what follows the last
-	// Cell returns the function that appends a row of c, which it may inspect first.
-	Cell func(c *colbuf.Column) func(dst []byte, row int) ([]byte, error)
+	// Cell returns the function that appends a row of column k. It may inspect the columns first.
+	Cell func(columns []*colbuf.Column, k int) Appender
+}
+
+// An Appender appends the text of one row of a column.
+type Appender = func(dst []byte, row int) ([]byte, error)
+
+// Verbatim returns the appender of a column whose strings are already in the file's syntax.
+func Verbatim(c *colbuf.Column) Appender {
+	text, offsets := c.Texts()
+	return func(dst []byte, row int) ([]byte, error) {
+		return append(dst, text[offsets[row]:offsets[row+1]]...), nil
+	}
+}
+
+// CheckWidth refuses to write more columns than the readers take.
+func CheckWidth(columns int) error {
+	if columns > MaxColumns {
+		return fmt.Errorf("the table has %d columns, above the limit of %d for a text file; write Parquet or Arrow", columns, MaxColumns)
+	}
+	return nil
 }
 
 // Format yields the text of the rows of source, in order, a whole number of rows at a time.
@@ -136,27 +155,34 @@ func (f *formatter) format(_ context.Context, r run) (_ *page, err error) {
 			p.columns = append(p.columns, colbuf.New(field.Type))
 		}
 	}
-	cells := make([]func([]byte, int) ([]byte, error), len(p.columns))
+	cells := make([]Appender, len(p.columns))
 	for k, c := range p.columns {
 		c.Reset()
 		if err := c.AppendArrow(r.batch.Columns[k], r.start, r.end); err != nil {
 			return nil, fmt.Errorf("column %q is malformed: %w", f.schema.Field(k).Name, err)
 		}
-		cells[k] = f.layout.Cell(c)
+	}
+	for k := range cells {
+		cells[k] = f.layout.Cell(p.columns, k)
 	}
 	text, rows := p.text[:0], r.end-r.start
 	for row := range rows {
+		start := len(text)
 		for k, cell := range cells {
 			if before := f.layout.Before[k]; len(before) == 1 {
 				text = append(text, before[0])
 			} else {
 				text = append(text, before...)
 			}
-			if text, err = cell(text, row); err != nil {
+			text, err = cell(text, row)
+			if err != nil {
 				return nil, fmt.Errorf("row %d, column %q: %w", r.before+r.start+row+1, f.schema.Field(k).Name, err)
 			}
 		}
 		text = append(text, f.layout.After...)
+		if len(text)-start > MaxRecord {
+			return nil, fmt.Errorf("row %d is longer than the limit of %d MiB for a text file; write Parquet or Arrow", r.before+r.start+row+1, MaxRecord>>20)
+		}
 	}
 	p.text = text
 	const maxPageRows = 8192 // so that long rows after short ones do not make a huge page

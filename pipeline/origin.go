@@ -1,0 +1,9 @@
+package pipeline
+
+import "github.com/stagecraft/stagecraft/frame"
+
+// Origin returns what [Model.Stream] made s of. The text writers look for this method, so that they
+// can copy the input's cells as they were typed.
+func (s *stream) Origin() (model *Model, source frame.Source, selection []string, workers int) {
+	return s.model, s.source, s.whole.selection, s.workers
+}

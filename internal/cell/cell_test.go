@@ -13,7 +13,8 @@ func checkNumber(t *testing.T, text string) (read bool) {
 	for _, data := range [][]byte{[]byte(text)[:len(text):len(text)], []byte(text + "12345678")[:len(text)]} {
 		want, err := strconv.ParseFloat(text, 64)
 		got, ok := Double(data, '.')
-		if read = ok; ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		read = ok
+		if ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 			t.Fatalf("Double(%q) = %v, want %v, %v", text, got, want, err)
 		}
 		whole, err := strconv.ParseInt(text, 10, 64)

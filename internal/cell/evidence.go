@@ -343,3 +343,6 @@ func (e *Evidence) Groups(decimal byte) bool {
 func (e *Evidence) IsPlain() bool {
 	return e.signs&isLocalized == 0 && e.point&(unreadable|grouped|spaced) == 0
 }
+
+// FitsDouble reports whether a double keeps every digit of each number.
+func (e *Evidence) FitsDouble() bool { return (e.point|e.comma)&beyondDouble == 0 }

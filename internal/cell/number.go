@@ -38,14 +38,16 @@ func readNumeral(scratch, text []byte, decimal byte) (n numeral, ok bool) {
 	n.decimal = decimal
 	plain := scratch[:0]
 	if sign, size := utf8.DecodeRune(text); sign == '-' || sign == '−' {
-		plain, text = append(plain, '-'), text[size:]
+		plain = append(plain, '-')
+		text = text[size:]
 	} else if sign == '+' {
 		text = text[size:]
 	}
 	n.whole = countDigits(text)
 	n.padded = n.whole > 1 && text[0] == '0'
 	mayGroup := 1 <= n.whole && n.whole <= 3 && text[0] != '0'
-	plain, text = append(plain, text[:n.whole]...), text[n.whole:]
+	plain = append(plain, text[:n.whole]...)
+	text = text[n.whole:]
 	for mayGroup && len(text) > 0 && text[0] != decimal {
 		mark, size := utf8.DecodeRune(text)
 		if !strings.ContainsRune(",. '’\u00a0\u202f\u2009", mark) || n.group != 0 && mark != n.group || countDigits(text[size:]) != 3 {
@@ -53,12 +55,14 @@ func readNumeral(scratch, text []byte, decimal byte) (n numeral, ok bool) {
 		}
 		n.group = mark
 		n.whole += 3
-		plain, text = append(plain, text[size:size+3]...), text[size+3:]
+		plain = append(plain, text[size:size+3]...)
+		text = text[size+3:]
 	}
 	n.pointed = len(text) > 0 && text[0] == decimal
 	if n.pointed {
 		n.fraction = countDigits(text[1:])
-		plain, text = append(append(plain, '.'), text[1:1+n.fraction]...), text[1+n.fraction:]
+		plain = append(append(plain, '.'), text[1:1+n.fraction]...)
+		text = text[1+n.fraction:]
 	}
 	n.exponent = n.group == 0 && len(text) > 1 && (text[0] == 'e' || text[0] == 'E')
 	if n.exponent {
@@ -70,7 +74,8 @@ func readNumeral(scratch, text []byte, decimal byte) (n numeral, ok bool) {
 		if digits == 0 {
 			return numeral{}, false
 		}
-		plain, text = append(plain, text[:end+digits]...), text[end+digits:]
+		plain = append(plain, text[:end+digits]...)
+		text = text[end+digits:]
 	}
 	n.plain = plain
 	return n, len(text) == 0 && n.whole+n.fraction > 0 && (decimal == '.' || !n.pointed || n.whole > 0 && n.fraction > 0)

@@ -30,7 +30,8 @@ type cursor struct{ rest string }
 // number consumes up to nine digits.
 func (c *cursor) number() (value, digits int) {
 	for digits < min(len(c.rest), 9) && c.rest[digits]-'0' <= 9 {
-		value, digits = 10*value+int(c.rest[digits]-'0'), digits+1
+		value = 10*value + int(c.rest[digits]-'0')
+		digits++
 	}
 	c.rest = c.rest[digits:]
 	return value, digits
@@ -164,7 +165,8 @@ func (m *moment) readZone(c *cursor) bool {
 	hours, digits := c.number()
 	minutes := 0
 	if digits == 4 {
-		hours, minutes, digits = hours/100, hours%100, 2
+		hours, minutes = hours/100, hours%100
+		digits = 2
 	} else if digits == 2 && c.oneOf(":") != 0 {
 		minutes, digits = c.number()
 	}

@@ -103,7 +103,8 @@ func listAppender(c *colbuf.Column, opening, closing byte, item appender) append
 			if k > start {
 				dst = append(dst, ',')
 			}
-			if dst, err = item(dst, k); err != nil {
+			dst, err = item(dst, k)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -123,10 +124,12 @@ func structAppender(c *colbuf.Column) appender {
 			if k > 0 {
 				dst = append(dst, ',')
 			}
-			if dst, err = appendString(dst, fields[k].Name); err != nil {
+			dst, err = appendString(dst, fields[k].Name)
+			if err != nil {
 				return nil, err
 			}
-			if dst, err = value(append(dst, ':'), row); err != nil {
+			dst, err = value(append(dst, ':'), row)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -223,6 +223,9 @@ func (v *Survey) Type(k int) (_ types.DataType, offset int64, _ error) {
 	return v.root.fields[k].dataType()
 }
 
+// FitsDouble reports whether a double keeps every digit of each number of wanted key k.
+func (v *Survey) FitsDouble(k int) bool { return v.root.fields[k].numbers.FitsDouble() }
+
 // FirstText returns the first short string that wanted key k had, or else "".
 func (v *Survey) FirstText(k int) string {
 	if k >= len(v.root.fields) || v.root.fields[k] == nil {

@@ -56,7 +56,7 @@ func ExampleOpen() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	rows, err := csvio.Open(ctx, "orders.csv.gz", csvio.WithTypes(model.Inputs()))
+	rows, err := csvio.Open(ctx, "orders.csv.gz", csvio.ForModel(model), csvio.ForCopying())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -143,7 +143,7 @@ func (in *inference) settle(position int) (source, error) {
 		return source{}, &textfile.Fault{Offset: e.Doubt.Offset, Column: plan.Name, Err: fmt.Errorf("%s %w, or keep the column as text with %s",
 			cell.Quote([]byte(e.Doubt.Text)), wordDoubt(doubt), typeFlag)}
 	default:
-		t = plan.Settle(textfile.Guess{Type: guess, Localized: !e.IsPlain(), Odd: in.seen.odd[position]})
+		t = plan.Settle(textfile.Guess{Type: guess, Localized: !e.IsPlain(), Odd: in.seen.odd[position], Long: !e.FitsDouble()})
 	}
 	if t.Kind() == types.KindTimestamp {
 		if t.Equal(guess) {

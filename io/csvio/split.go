@@ -185,7 +185,8 @@ func (s *splitter) record(fields []span) ([]span, error) {
 			if start < len(text) && text[end] == '\r' && text[start] == '\n' {
 				start++
 			}
-			s.at, s.window, s.stops = min(start, len(text)), window, stops
+			s.at = min(start, len(text))
+			s.window, s.stops = window, stops
 			return fields, nil
 		}
 	}

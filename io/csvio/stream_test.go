@@ -158,7 +158,8 @@ func TestInferredTypesHoldEveryCell(t *testing.T) {
 			text += fmt.Sprintf("%q%s%q\n", left[r.IntN(len(left))], separator, spellings[0][r.IntN(len(spellings[0]))])
 		}
 		if _, err := csvio.Decode(t.Context(), strings.NewReader(text), settings[r.IntN(len(settings))]); err != nil {
-			if check.Error(t, err, "keep the column as text"); t.Failed() {
+			check.Error(t, err, "keep the column as text")
+			if t.Failed() {
 				t.Fatal(text)
 			}
 		}

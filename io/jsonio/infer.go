@@ -206,7 +206,7 @@ func (in *inference) settle(survey *jsoncol.Survey, k int, plan *textfile.Column
 		if err != nil {
 			return field, &textfile.Fault{Offset: offset, Column: plan.Name, Err: err}
 		}
-		field.Type = plan.Settle(textfile.Guess{Type: guess})
+		field.Type = plan.Settle(textfile.Guess{Type: guess, Long: !survey.FitsDouble(k)})
 	}
 	if field.Type.Kind() == types.KindTimestamp {
 		var first cell.Evidence

@@ -139,7 +139,8 @@ func (c *chunker) cut(ctx context.Context, yield func(Chunk) bool) error {
 		return err
 	}
 	defer s.close()
-	pending.Offset, pending.transcoded = c.Skip, s.transcoded
+	pending.Offset = c.Skip
+	pending.transcoded = s.transcoded
 	for {
 		// The whole records go out first, since the next read of a live input may wait for their answer.
 		end := c.Cut(pending.Text)

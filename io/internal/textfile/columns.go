@@ -89,7 +89,8 @@ func (o *Options) Choose(fileNames []string) (columns []Column, wanted []int) {
 			c.state(field)
 		}
 		if c.Type == nil && !isInput && !read[position] && !valuesGoOut && o.SkipsUnread() {
-			c.Type, c.Unread = types.String, true
+			c.Type = types.String
+			c.Unread = true
 		}
 	}
 	return columns, slices.Compact(wanted)
@@ -142,6 +143,7 @@ type Guess struct {
 	Type      types.DataType
 	Localized bool // its numbers or dates cannot be read without its notation
 	Odd       bool // a number is spelled as a code may be, such as 2.10
+	Long      bool // a number has more digits than a double keeps
 }
 
 // Settle returns the type of a column that was surveyed: the one that its stages prefer, if the
@@ -155,7 +157,7 @@ func (c *Column) Settle(guess Guess) types.DataType {
 		return c.wholeType
 	case c.wholeType != nil && kind != types.KindInt64:
 		return types.Double
-	case preferred != nil && colbuf.Widens(guess.Type, preferred):
+	case preferred != nil && colbuf.Widens(guess.Type, preferred) && !guess.Long:
 		return Readable(preferred)
 	case types.String.Equal(preferred) && !isNested && !guess.Localized, c.Want.Labels && kind.IsNumeric() && guess.Odd:
 		return types.String
@@ -202,7 +204,8 @@ func (c *Column) Timestamps(t types.DataType, seen string) (_ types.DataType, zo
 func Readable(t types.DataType) types.DataType {
 	children := slices.Clone(t.Children())
 	for i, child := range children {
-		if children[i].Type = Readable(child.Type); children[i].Type == nil {
+		children[i].Type = Readable(child.Type)
+		if children[i].Type == nil {
 			return nil
 		}
 	}

@@ -42,7 +42,8 @@ func Columns(f *frame.Frame) []string {
 			check.Must(0, c.AppendArrow(batch.Columns[k], 0, batch.Len))
 		}
 		for i := range c.Len() {
-			if line = append(line, ' '); field.Type.Kind() == types.KindString && !c.IsNull(i) {
+			line = append(line, ' ')
+			if field.Type.Kind() == types.KindString && !c.IsNull(i) {
 				line = fmt.Appendf(line, "%q", c.LentText(i))
 			} else {
 				line = c.AppendFormat(line, i, len(line)+1<<19)

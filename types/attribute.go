@@ -1,9 +1,12 @@
 package types
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
+	"io"
 	"strconv"
 )
 
@@ -72,23 +75,70 @@ type sparkSlot struct {
 // SparkAttributes returns Attribute, Size and Slots as the JSON that Spark calls ml_attr, or nil
 // if nothing is known. It leaves out the slots of a vector with more than 2^24.
 func (f Field) SparkAttributes() []byte {
+	var data bytes.Buffer
+	_ = f.WriteSparkAttributes(&data) // a buffer cannot fail
+	return data.Bytes()
+}
+
+// WriteSparkAttributes writes what [Field.SparkAttributes] returns, without holding it all in memory.
+func (f Field) WriteSparkAttributes(w io.Writer) error {
 	if f.Attribute.isZero() && f.Size == 0 {
 		return nil
 	}
+	out := struct {
+		Attribute
+		Size  int                `json:"num_attrs,omitzero"`
+		Slots map[Level]slotList `json:"attrs,omitzero"`
+	}{Attribute: f.Attribute, Size: f.Size}
 	const maxListedSlots = 1 << 24
-	out := sparkAttributes{Attribute: f.Attribute, Size: f.Size, Slots: map[Level][]sparkSlot{}}
+	var previous Level
 	for i := 0; f.Slots != nil && f.Size <= maxListedSlots && i < f.Size; i++ {
-		slot := sparkSlot{i, f.Slots(i)}
-		level := slot.Level
-		if level == "" {
-			level = Numeric
+		level, _ := f.listedSlot(i)
+		if level == "" || level == previous {
+			continue
 		}
-		if slot.Level = ""; level != Numeric || !slot.isZero() {
-			out.Slots[level] = append(out.Slots[level], slot)
+		if out.Slots == nil {
+			out.Slots = map[Level]slotList{}
+		}
+		out.Slots[level] = slotList{f, level}
+		previous = level
+	}
+	return json.MarshalWrite(w, out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// listedSlot returns the level under which Spark lists slot i, or "" if it does not, and the rest of its attribute.
+func (f *Field) listedSlot(i int) (Level, Attribute) {
+	slot := f.Slots(i)
+	level := cmp.Or(slot.Level, Numeric)
+	slot.Level = ""
+	if level == Numeric && slot.isZero() {
+		return "", slot
+	}
+	return level, slot
+}
+
+// A slotList is the slots of one level, which are encoded one at a time.
+type slotList struct {
+	field Field
+	level Level
+}
+
+func (l slotList) MarshalJSONTo(out *jsontext.Encoder) error {
+	if err := out.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	var slot sparkSlot
+	for i := range l.field.Size {
+		level, attribute := l.field.listedSlot(i)
+		if level != l.level {
+			continue
+		}
+		slot = sparkSlot{i, attribute}
+		if err := json.MarshalEncode(out, &slot); err != nil {
+			return err
 		}
 	}
-	data, _ := json.Marshal(out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // cannot fail for these types
-	return data
+	return out.WriteToken(jsontext.EndArray)
 }
 
 // WithSparkAttributes is the inverse of [Field.SparkAttributes].

@@ -45,7 +45,7 @@ func encode(ctx context.Context, w io.Writer, source frame.Source, asFile bool) 
 		return err
 	}
 	table.OneDictionary = asFile
-	writer, err := arrowipc.NewWriter(w, arrow.NewSchema(table.Fields, new(arrow.MetadataFrom(table.Metadata))), asFile)
+	writer, err := arrowipc.NewWriter(w, table, asFile)
 	if err != nil {
 		return err
 	}

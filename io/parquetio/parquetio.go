@@ -77,7 +77,7 @@ func Encode(ctx context.Context, w io.Writer, source frame.Source) error {
 	if err != nil {
 		return err
 	}
-	spark, err := sparkSchema(writer.Fields)
+	spark, err := sparkSchema(writer.Fields, writer.Attributes())
 	if err != nil {
 		return err
 	}

@@ -14,11 +14,8 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
-const (
-	attributesKey = "ml_attr"
-	// jsonPrefix marks a key of Spark's metadata whose value is not text, and so is kept as JSON.
-	jsonPrefix = "spark.json:"
-)
+// jsonPrefix marks a key of Spark's metadata whose value is not text, and so is kept as JSON.
+const jsonPrefix = "spark.json:"
 
 type sparkField struct {
 	Name     string                    `json:"name"`
@@ -45,7 +42,7 @@ func schemaOf(file *parquet.File) (*types.Schema, error) {
 	for i, field := range file.Fields {
 		metadata := map[string]string{}
 		for key, value := range known[field.Name].Metadata {
-			if key == attributesKey {
+			if key == flat.AttributesKey {
 				metadata[key] = string(value)
 			} else if text, err := jsontext.AppendUnquote(nil, value); err == nil {
 				metadata[key] = string(text)
@@ -68,29 +65,52 @@ func isAboutStorage(key, _ string) bool {
 	return strings.HasPrefix(key, "ARROW:") || strings.HasPrefix(key, "PARQUET:") || strings.HasPrefix(key, "_PL_")
 }
 
-// sparkSchema returns the JSON by which Spark knows the columns.
-func sparkSchema(fields []arrow.Field) (string, error) {
-	data, err := json.Marshal(sparkStruct(fields), json.Deterministic(true))
-	if err != nil {
-		return "", fmt.Errorf("a column's name or metadata cannot be written: %w", err)
+// sparkSchema returns the JSON by which Spark knows the columns. Each column's attributes are spliced
+// into its metadata, so that they need not be in memory.
+func sparkSchema(fields []arrow.Field, attributes []flat.Text) (flat.Text, error) {
+	parts := []flat.Text{flat.Literal(`{"type":"struct","fields":[`)}
+	for k, field := range fields {
+		if k > 0 {
+			parts = append(parts, flat.Literal(","))
+		}
+		described := describeForSpark(field)
+		data, err := json.Marshal(described, json.Deterministic(true))
+		if err != nil {
+			return flat.Text{}, fmt.Errorf("a column's name or metadata cannot be written: %w", err)
+		}
+		if attributes[k].Len == 0 {
+			parts = append(parts, flat.Literal(data))
+			continue
+		}
+		const end = "}}" // of the metadata and of the field
+		start := strings.TrimSuffix(string(data), end)
+		if len(described.Metadata) > 0 {
+			start += ","
+		}
+		parts = append(parts, flat.Literal(start+`"`+flat.AttributesKey+`":`), attributes[k], flat.Literal(end))
 	}
-	return string(data), nil
+	return flat.Concat(append(parts, flat.Literal("]}"))...), nil
+}
+
+func describeForSpark(field arrow.Field) sparkField {
+	described := sparkField{field.Name, sparkType(field.Type), field.Nullable, map[string]jsontext.Value{}}
+	metadata := field.Metadata.ToMap()
+	maps.DeleteFunc(metadata, isAboutStorage)
+	for key, value := range metadata {
+		name, isJSON := strings.CutPrefix(key, jsonPrefix)
+		if (isJSON || key == flat.AttributesKey) && jsontext.Value(value).IsValid() {
+			described.Metadata[name] = jsontext.Value(value)
+		} else if quoted, err := jsontext.AppendQuote(nil, value); err == nil { // bytes stay in Arrow's schema alone
+			described.Metadata[key] = quoted
+		}
+	}
+	return described
 }
 
 func sparkStruct(fields []arrow.Field) any {
 	described := make([]sparkField, len(fields))
 	for i, field := range fields {
-		described[i] = sparkField{field.Name, sparkType(field.Type), field.Nullable, map[string]jsontext.Value{}}
-		metadata := field.Metadata.ToMap()
-		maps.DeleteFunc(metadata, isAboutStorage)
-		for key, value := range metadata {
-			name, isJSON := strings.CutPrefix(key, jsonPrefix)
-			if key == attributesKey || isJSON && jsontext.Value(value).IsValid() {
-				described[i].Metadata[name] = jsontext.Value(value)
-			} else if quoted, err := jsontext.AppendQuote(nil, value); err == nil { // bytes stay in Arrow's schema alone
-				described[i].Metadata[key] = quoted
-			}
-		}
+		described[i] = describeForSpark(field)
 	}
 	return map[string]any{"type": "struct", "fields": described}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
@@ -23,23 +22,6 @@ type field struct {
 	children   []*field
 	dictionary int64  // its id, if values is not nil
 	values     *field // of the dictionary
-}
-
-// EncodeSchema returns the message that starts an IPC stream, unless a [Reader] would refuse it.
-func EncodeSchema(schema *arrow.Schema) (_ []byte, err error) {
-	defer catch(&err)
-	payload := ipc.GetSchemaPayload(schema, memory.NewGoAllocator())
-	meta := payload.Meta().Bytes()
-	length := padded(len(meta))
-	if length > maxMetadata {
-		return nil, fmt.Errorf("the columns' names, labels and metadata pass the limit of %d bytes; write fewer columns", maxMetadata)
-	}
-	header, _ := root(meta).table(messageHeader)
-	if err := checkSchema(header); err != nil {
-		return nil, err
-	}
-	prefix := binary.LittleEndian.AppendUint32([]byte(continuation), uint32(length))
-	return slices.Concat(prefix, meta, make([]byte, int(length)-len(meta))), nil
 }
 
 func checkSchema(schema table) error {

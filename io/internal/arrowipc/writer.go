@@ -22,23 +22,25 @@ const endMarker = continuation + "\x00\x00\x00\x00"
 type Writer struct {
 	out      *bufio.Writer // which keeps its first error
 	position int64
-	schema   []byte // as a message, if this is a file
+	schema   *EncodedSchema // for the footer, if this is a file
 
 	dictionaries, batches []int64 // three words of a file's footer for each message
 }
 
-// NewWriter starts a file or a stream. The schema's fields must come from [flat.Field].
-func NewWriter(out io.Writer, schema *arrow.Schema, asFile bool) (*Writer, error) {
-	message, err := EncodeSchema(schema)
+// NewWriter starts a file or a stream of t's columns.
+func NewWriter(out io.Writer, t *flat.Table, asFile bool) (*Writer, error) {
+	schema, err := EncodeSchema(t.Fields, t)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{out: bufio.NewWriterSize(out, 64<<10)}
 	if asFile {
-		w.schema = message
+		w.schema = schema
 		w.write([]byte(magic))
 	}
-	w.write(message)
+	message := schema.Message()
+	message.Write(w.out)
+	w.position += int64(message.Len)
 	return w, nil
 }
 
@@ -103,14 +105,14 @@ func (w *Writer) Close() error {
 		w.write([]byte(endMarker))
 		return w.out.Flush()
 	}
-	head, schema := w.footerHead(), w.schema[prefixSize:]
-	length := len(head) + len(schema)
+	head := w.footerHead()
+	length := len(head) + w.schema.buffer.Len
 	if length > maxMetadata {
 		return fmt.Errorf("the file's footer would pass the limit of %d bytes; write fewer rows or columns to each file", maxMetadata)
 	}
 	w.write([]byte(endMarker))
 	w.write(head)
-	w.write(schema)
+	w.schema.buffer.Write(w.out)
 	_, _ = w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(length)), magic...))
 	return w.out.Flush()
 }
@@ -128,9 +130,8 @@ func (w *Writer) footerHead() []byte {
 	b.PrependInt16Slot(footerVersion, int16(ipc.MetadataV5), 0)
 	b.Finish(b.EndObject())
 	head := b.FinishedBytes()
-	schema, _ := root(w.schema[prefixSize:]).table(messageHeader)
 	at := root(head).position(footerSchema)
-	binary.LittleEndian.PutUint32(head[at:], uint32(len(head))-uint32(at)+uint32(schema.Pos))
+	binary.LittleEndian.PutUint32(head[at:], uint32(len(head))-uint32(at)+uint32(w.schema.at))
 	return head
 }
 

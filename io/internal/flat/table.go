@@ -4,16 +4,23 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/types"
 )
+
+// AttributesKey is the key of a column's metadata under which Spark keeps its labels and slot names.
+const AttributesKey = "ml_attr"
 
 // A Table is a source that is being written.
 type Table struct {
-	// Fields are its columns, as [Field] gives them.
+	// Fields are its columns, as [Field] gives them, without their attributes.
 	Fields []arrow.Field
+	// Attributes is the JSON that belongs under [AttributesKey] for each column. Its Len is 0 where there is none.
+	Attributes []Text
 	// Metadata is what a file should say of the whole table.
 	Metadata map[string]string
 	// OneDictionary makes each column's dictionary grow through all the groups, instead of starting anew in each.
@@ -28,7 +35,11 @@ func NewTable(source frame.Source, keep func(values arrow.DataType) bool) (*Tabl
 	schema := source.Schema()
 	t := &Table{source: source, Metadata: TableMetadata(schema.Metadata()), categories: make([]*categories, schema.Len())}
 	for k := range schema.Len() {
-		field, err := Field(schema.Field(k).Arrow(), keep)
+		column := schema.Field(k)
+		metadata := maps.Clone(column.Metadata)
+		delete(metadata, AttributesKey)
+		t.Attributes = append(t.Attributes, measure(column.WriteSparkAttributes))
+		field, err := Field(types.Field{Name: column.Name, Type: column.Type, Metadata: metadata}.Arrow(), keep)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/io/internal/flat"
 	tt "github.com/stagecraft/stagecraft/io/internal/tabletest"
 )
 
@@ -236,7 +237,7 @@ func TestAnnotationsAreWrittenAsTheyWereRead(t *testing.T) {
 func TestARowThatCouldNotBeReadBackIsRefused(t *testing.T) {
 	w := tt.Must(NewWriter(tt.Must(frame.New(frame.Col("a", [][]int8{{1, 2}}), frame.Col("b", [][]int8{{3}})))(t)))(t)
 	w.maxRow = 11
-	tt.WantError(t, w.Write(t.Context(), io.Discard, ""), "one row has more than")
+	tt.WantError(t, w.Write(t.Context(), io.Discard, flat.Literal("")), "one row has more than")
 }
 
 type meter struct {

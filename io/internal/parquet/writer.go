@@ -3,8 +3,6 @@ package parquet
 import (
 	"bufio"
 	"context"
-	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +10,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -20,7 +17,6 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/parallel"
-	"github.com/stagecraft/stagecraft/io/internal/arrowipc"
 	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
 
@@ -81,21 +77,8 @@ func NewWriter(source frame.Source) (*Writer, error) {
 	return w, nil
 }
 
-// footerMetadata returns the keys of the footer: the table's own, and its schema for Arrow and for Spark.
-func (w *Writer) footerMetadata(sparkSchema string) ([]format.KeyValue, error) {
-	metadata := arrow.MetadataFrom(w.table.Metadata)
-	message, err := arrowipc.EncodeSchema(arrow.NewSchema(w.Fields, &metadata))
-	if err != nil {
-		return nil, err
-	}
-	pairs := []format.KeyValue{{Key: arrowSchemaKey, Value: base64.StdEncoding.EncodeToString(message)}, {Key: SparkSchemaKey, Value: sparkSchema}}
-	for _, key := range metadata.Keys() {
-		if value := w.table.Metadata[key]; utf8.ValidString(key) && utf8.ValidString(value) { // bytes stay in Arrow's schema alone
-			pairs = append(pairs, format.KeyValue{Key: key, Value: value})
-		}
-	}
-	return pairs, nil
-}
+// Attributes returns the JSON of Spark's attributes for each of w.Fields.
+func (w *Writer) Attributes() []flat.Text { return w.table.Attributes }
 
 // An encodedColumn is one column of one row group: the pages and the descriptions of its chunks.
 type encodedColumn struct {
@@ -113,17 +96,16 @@ type columnJob struct {
 }
 
 // Write writes the file, with Spark's account of w.Fields in its footer. After an error the file has no footer.
-func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) error {
-	pairs, err := w.footerMetadata(sparkSchema)
-	if err != nil {
+func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema flat.Text) error {
+	meta := footer[encoded]{Version: 1, Schema: w.elements, Groups: []encoded{}}
+	if _, err := w.encodeFooter(&meta, sparkSchema); err != nil { // a schema past a limit fails before any row is read
 		return err
 	}
 	out := bufio.NewWriterSize(to, 64<<10) // keeps its first error
 	_, _ = out.WriteString(magic)
-	meta := footer[encoded]{Version: 1, Schema: w.elements, Groups: []encoded{}, CreatedBy: "stagecraft"}
 	offset := int64(len(magic))
 	var group rowGroup
-	groupSize, loosened := 0, false
+	groupSize := 0
 	for column, err := range parallel.Map(ctx, cap(w.encoders), w.jobs, w.encode) {
 		if err != nil {
 			return err
@@ -134,7 +116,6 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) er
 		}
 		if column.loosen { // pyarrow could not read the column under its own type
 			w.Fields[column.k] = flat.Loosen(w.Fields[column.k])
-			loosened = true
 		}
 		if _, err := out.Write(column.pages); err != nil {
 			return err
@@ -159,19 +140,11 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, sparkSchema string) er
 		}
 		w.buffers.Put(column)
 	}
-	if loosened {
-		pairs, err = w.footerMetadata(sparkSchema)
-		if err != nil {
-			return err
-		}
+	end, err := w.encodeFooter(&meta, sparkSchema)
+	if err != nil {
+		return err
 	}
-	meta.Metadata = pairs
-	data := marshal(&meta)
-	if len(data) > maxFooter {
-		return fmt.Errorf("the file's footer would pass the limit of %d bytes; write fewer rows or columns to each file", maxFooter)
-	}
-	_, _ = out.Write(data)
-	_, _ = out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(data))), magic...))
+	end.Write(out)
 	return out.Flush()
 }
 

@@ -43,6 +43,7 @@ func (f Format) Test(t *testing.T) {
 	t.Run("metadata and extension types round-trip", f.testMetadata)
 	t.Run("a range index is never stale", f.testRangeIndex)
 	t.Run("nesting that could not be read back is refused", f.testDeepNesting)
+	t.Run("labels that could not be read back are refused", f.testHugeAttributes)
 	t.Run("a long table", f.testLong)
 	t.Run("bytes depend on the rows alone", f.testDeterminism)
 	t.Run("a failed write leaves the old file", f.testFailedWrite)

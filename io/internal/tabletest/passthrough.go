@@ -2,6 +2,7 @@ package tabletest
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,6 +131,12 @@ func (f Format) testDeepNesting(t *testing.T) {
 		nested = arrow.StructOf(arrow.Field{Name: "a", Type: nested})
 	}
 	WantError(t, f.Encode(t.Context(), io.Discard, FromJSON(t, nested, "[]")), "nests more than 64")
+}
+
+func (f Format) testHugeAttributes(t *testing.T) {
+	labels := slices.Repeat([]string{strings.Repeat("a", 1<<20)}, 256)
+	schema := Must(types.NewSchema(types.Field{Name: "x", Type: types.Double, Attribute: types.Attribute{Labels: labels}}))(t)
+	WantError(t, f.Encode(t.Context(), io.Discard, Must(frame.FromBatches(schema))(t)), "labels and metadata pass the limit")
 }
 
 // CheckInt128 reads a file from Polars whose column "big" holds Int128, beside a column "n" of 1 and 2.

@@ -32,7 +32,7 @@ func (t *textFlags) add(command *cobra.Command) {
 	flags.StringVar(&t.encoding, "encoding", "", "`name` of the encoding of text that is not UTF-8, such as latin1 or gbk")
 	flags.StringVar(&t.separator, "separator", "", "CSV: the `character` between fields, or tab")
 	flags.StringVar(&t.decimal, "decimal", "", "CSV: the decimal `mark`, a point or a comma")
-	choiceFlag(command, &t.dateOrder, "date-order", "CSV: how to read 01/02/2024", dateOrders...)
+	choiceFlag(command, &t.dateOrder, "date-order", "CSV and JSON: how to read 01/02/2024", dateOrders...)
 	choiceFlag(command, &t.emptyRows, "empty-rows", "CSV: what to do with a row of bare separators", emptyRowChoices...)
 	flags.StringArrayVar(&t.nulls, "null", nil, "CSV: `text` that means a missing value in any column; may be repeated")
 	flags.IntVar(&t.headerRow, "header-row", 0, "CSV: the header's `line`, from 1, or 0 for none")
@@ -42,10 +42,13 @@ func (t *textFlags) add(command *cobra.Command) {
 
 // check validates the flags for the named format.
 func (t *textFlags) check(format string) error {
-	for _, flag := range []string{"separator", "decimal", "date-order", "empty-rows", "null", "header-row", "quotes", "no-quotes"} {
+	for _, flag := range []string{"separator", "decimal", "empty-rows", "null", "header-row", "quotes", "no-quotes"} {
 		if t.isSet(flag) && format != "csv" && format != "tsv" {
 			return usagef("--%s is for CSV and TSV, not %s", flag, format)
 		}
+	}
+	if t.isSet("date-order") && formats[format].family == "" {
+		return usagef("--date-order is for CSV and JSON, not %s", format)
 	}
 	if t.separator == `\t` || strings.EqualFold(t.separator, "tab") {
 		t.separator = "\t"
@@ -96,7 +99,10 @@ func openCSV(ctx context.Context, in *input) (frame.Source, error) {
 }
 
 func openJSON(ctx context.Context, in *input) (frame.Source, error) {
-	options := []jsonio.Option{jsonio.WithTypes(in.stated), jsonio.WithProgress(in.progress.report), jsonio.WithEncoding(in.encoding)}
+	options := []jsonio.Option{
+		jsonio.WithTypes(in.stated), jsonio.WithProgress(in.progress.report),
+		jsonio.WithEncoding(in.encoding), jsonio.WithDateOrder(in.dateOrder),
+	}
 	options = append(options, optionsFor(in.purpose, jsonio.ForFit, jsonio.ForModel, jsonio.ForCopying)...)
 	if in.stream != nil {
 		return jsonio.OpenStream(ctx, in.path, in.stream, options...)

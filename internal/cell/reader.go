@@ -55,6 +55,19 @@ func Recorded(saved *types.Notation) Notation {
 	return n
 }
 
+// RecordMarks sets the decimal mark of saved, unless it is 0, and the other as its thousands mark if
+// that was used.
+func RecordMarks(saved *types.Notation, decimal byte, groups bool) {
+	if decimal == 0 {
+		return
+	}
+	saved.Decimal = string(decimal)
+	saved.Thousands = ""
+	if groups {
+		saved.Thousands = strings.Trim(".,", saved.Decimal)
+	}
+}
+
 // HasMarkers reports whether any text was given to stand for null.
 func (r *Reader) HasMarkers() bool { return r.nulls != nil }
 

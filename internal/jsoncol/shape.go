@@ -35,7 +35,7 @@ type shape struct {
 	first     [forms]int64 // one more than the offset of the first value of each form, or else 0
 	count     float64      // of values, nulls included
 	numbers   cell.Evidence
-	firstText string // the first string that is not a word for null, if it is short
+	strings   *cell.Evidence // nil unless they stand for numbers or times
 	element   *shape
 	keys      keys
 	fields    []*shape // nil for a key whose values are ignored
@@ -48,6 +48,8 @@ type Survey struct {
 	MaxFields int
 	// Wanted reports whether the values of a key at the top matter.
 	Wanted func(key string) bool
+	// Spelled reports whether the strings of a wanted key stand for numbers or times.
+	Spelled func(key string) bool
 	// Listed reports whether a key at the top must be among [Survey.Keys]. Of the others only the
 	// first are, which is enough to suggest the right spelling of a name.
 	Listed func(key string) bool
@@ -108,9 +110,8 @@ func (v *Survey) observe(at *shape, s *Scanner, offset int64) (err error) {
 	case '"':
 		text, err = s.str()
 		seen = formString
-		const longestTime = 64
-		if at.firstText == "" && len(text) <= longestTime && !cell.Missing(text) {
-			at.firstText = string(text)
+		if at.strings != nil {
+			at.strings.Observe(text, 0, "")
 		}
 		if at.first[formString] == 0 {
 			if _, ok := jsonx.NonFinite(colbuf.AsString(text)); ok {
@@ -177,6 +178,9 @@ func (v *Survey) addField(at *shape, name string) (int, error) {
 	var field *shape
 	if at != &v.root || v.Wanted(name) {
 		field = &shape{}
+		if at == &v.root && v.Spelled(name) {
+			field.strings = new(cell.Evidence)
+		}
 	}
 	at.keys.add(name)
 	at.fields = append(at.fields, field)
@@ -196,7 +200,9 @@ func (v *Survey) merge(at, later *shape) (err error) {
 		}
 	}
 	at.count += later.count
-	at.firstText = cmp.Or(at.firstText, later.firstText)
+	if at.strings != nil {
+		at.strings.Merge(later.strings)
+	}
 	at.numbers.Merge(&later.numbers)
 	at.notVector = at.notVector || later.notVector
 	for i, name := range later.keys.names {
@@ -226,12 +232,12 @@ func (v *Survey) Type(k int) (_ types.DataType, offset int64, _ error) {
 // FitsDouble reports whether a double keeps every digit of each number of wanted key k.
 func (v *Survey) FitsDouble(k int) bool { return v.root.fields[k].numbers.FitsDouble() }
 
-// FirstText returns the first short string that wanted key k had, or else "".
-func (v *Survey) FirstText(k int) string {
-	if k >= len(v.root.fields) || v.root.fields[k] == nil {
-		return ""
+// Strings returns what the strings of key k have shown, which is nothing unless it is Spelled.
+func (v *Survey) Strings(k int) *cell.Evidence {
+	if k >= len(v.root.fields) || v.root.fields[k] == nil || v.root.fields[k].strings == nil {
+		return new(cell.Evidence)
 	}
-	return v.root.fields[k].firstText
+	return v.root.fields[k].strings
 }
 
 // ErrMixedScalars is wrapped by the error about values that are all text or could be read as text.

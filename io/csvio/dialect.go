@@ -90,6 +90,9 @@ func (h *head) skipLine() bool {
 
 // dialect tries each separator on the head, and returns the layout that explains it best.
 func (h *head) dialect() (*dialect, error) {
+	if h.headerRow == nil && bytes.HasPrefix(h.Text, []byte("```")) {
+		return nil, textfile.Faultf(0, "the table is inside a Markdown code fence; delete the lines of ``` above and below it")
+	}
 	candidates := separators
 	if len(h.Text) > 5 && bytes.HasPrefix(h.Text, []byte("sep=")) && isLineEnd(h.Text[5]) && checkSeparator(rune(h.Text[4])) == nil {
 		candidates, h.usual = string(h.Text[4:5]), h.Text[4] // Excel's way to name it

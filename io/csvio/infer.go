@@ -182,10 +182,7 @@ func (in *inference) record(position int, t types.DataType, n cell.Notation) *ty
 	}
 	isShown := plan.Recorded == nil && n.Decimal != 0 && e.UsesMark()
 	if (isOpen || t.Kind().IsNumeric()) && (n.OnlyDecimal || isShown) {
-		record.Decimal, record.Thousands = string(n.Decimal), ""
-		if n.OnlyDecimal || e.Groups(n.Decimal) {
-			record.Thousands = map[byte]string{'.': ",", ',': "."}[n.Decimal]
-		}
+		cell.RecordMarks(&record, n.Decimal, n.OnlyDecimal || e.Groups(n.Decimal))
 	}
 	return &record
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -30,7 +29,6 @@ type Option func(*options)
 type options struct {
 	textfile.Options
 	separator, decimal rune
-	dateOrder          string
 	emptyRows          string
 	nulls              []string
 	headerRow          *int
@@ -82,7 +80,7 @@ func WithDecimal(mark rune) Option { return func(o *options) { o.decimal = mark 
 
 // WithDateOrder says how to read a date such as 01/02/2024 or 01/02/24: "dmy", "mdy" or "ymd".
 func WithDateOrder(order string) Option {
-	return func(o *options) { o.dateOrder = strings.ToLower(order) }
+	return func(o *options) { o.DateOrder = strings.ToLower(order) }
 }
 
 // WithNulls adds texts that stand for a missing value in every column, text columns included.
@@ -115,11 +113,12 @@ func gather(list []Option) (*options, error) {
 	for _, option := range list {
 		option(o)
 	}
+	if err := o.CheckDateOrder(); err != nil {
+		return nil, err
+	}
 	switch {
 	case o.decimal != 0 && o.decimal != '.' && o.decimal != ',':
 		return nil, fmt.Errorf("%s is %q; want a point or a comma", decimalFlag, o.decimal)
-	case !slices.Contains([]string{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, o.dateOrder):
-		return nil, fmt.Errorf("%s is %q; want dmy, mdy or ymd", dateOrderFlag, o.dateOrder)
 	case !slices.Contains([]string{"", keepRows, skipRows}, o.emptyRows):
 		return nil, fmt.Errorf("%s is %q; want keep or skip", emptyRowsFlag, o.emptyRows)
 	case o.headerRow != nil && *o.headerRow < 0:

@@ -89,7 +89,7 @@ func open(ctx context.Context, input *textfile.Input, o *options, usual byte) (f
 	if err != nil {
 		return nil, input.Explain(ctx, err)
 	}
-	f := &file{dialect: d, input: input, decimal: byte(o.decimal), dateOrder: o.dateOrder, emptyRows: o.emptyRows,
+	f := &file{dialect: d, input: input, decimal: byte(o.decimal), dateOrder: o.DateOrder, emptyRows: o.emptyRows,
 		trustQuotes: o.trustQuotes, onPadding: o.onPadding}
 	if err := f.infer(ctx, o); err != nil {
 		return nil, input.Explain(ctx, err)

@@ -99,6 +99,7 @@ func TestDialect(t *testing.T) {
 		{"an unquoted comma is no trailing separator", "a,b\nx,\nDoe, J,\n", `error: line 3 ... quote each value that holds ','`, nil},
 		{"an open quote", "a,b\n1,2\n3,\"x\n", `error: line 3 ... never closed`, nil},
 		{"text after a quote", "a,b\n1,\"x\"y\n", `error: line 2 ... --no-quotes`, nil},
+		{"a Markdown fence", "```csv\na,b\n1,2\n```\n", `error: line 1 ... Markdown code fence`, nil},
 		{"a repeated name", "a,a\n1,2\n", `error: line 1: two columns are named "a"`, nil},
 		{"an empty file", "\n", `error: the file is empty`, nil},
 		{"a header row past the end", "a\n", `error: ends before line 5`, with(csvio.WithHeaderRow(5))},

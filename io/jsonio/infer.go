@@ -1,6 +1,7 @@
 package jsonio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,10 +52,13 @@ func newInference(f *file, o *textfile.Options) *inference {
 
 func (in *inference) newSurvey() *jsoncol.Survey {
 	matters := func(key string) bool { return !in.onlyNeeded || in.spellings[strings.ToLower(key)] > 0 }
-	return &jsoncol.Survey{MaxFields: textfile.MaxColumns, Listed: matters, Wanted: func(key string) bool {
-		t := in.needed[key].Type
-		return matters(key) && (t == nil || t.Kind() == types.KindTimestamp) // a first time shows whether they have a zone
-	}}
+	// The strings show whether times have a zone and, for a fit to record, their notation.
+	spelled := func(key string) bool {
+		plan := in.needed[key]
+		return plan.IsValue() && (plan.Type == nil || plan.Type.Kind() == types.KindTimestamp || in.Fitting)
+	}
+	wanted := func(key string) bool { return matters(key) && (in.needed[key].Type == nil || spelled(key)) }
+	return &jsoncol.Survey{MaxFields: textfile.MaxColumns, Listed: matters, Wanted: wanted, Spelled: spelled}
 }
 
 // schema returns the schema of the wanted columns. Head is the start of the text, in whole rows.
@@ -115,7 +119,7 @@ func (in *inference) knowsTypes() bool {
 func (in *inference) isSettled(survey *jsoncol.Survey) bool {
 	settled := 0
 	for k, key := range survey.Keys() {
-		if t := in.needed[key].Type; t != nil && (t.Kind() != types.KindTimestamp || survey.FirstText(k) != "") {
+		if t := in.needed[key].Type; t != nil && (t.Kind() != types.KindTimestamp || survey.Strings(k).HasValues()) {
 			settled++
 		}
 	}
@@ -184,9 +188,14 @@ func (in *inference) settleAll(survey *jsoncol.Survey, keys []string) (*types.Sc
 // settle returns the field of key k.
 func (in *inference) settle(survey *jsoncol.Survey, k int, plan *textfile.Column) (types.Field, error) {
 	field := types.Field{Name: plan.Name, Type: plan.Type, Notation: &types.Notation{}}
+	shown := survey.Strings(k)
 	if plan.Recorded != nil {
 		*field.Notation = *plan.Recorded
+	} else if !plan.Guessed {
+		field.Notation.DateOrder = shown.DateOrder()
+		cell.RecordMarks(field.Notation, shown.Decimal(), shown.Groups(shown.Decimal()))
 	}
+	field.Notation.DateOrder = cmp.Or(in.DateOrder, field.Notation.DateOrder)
 	// A key in another case is another column if the fit, or the user, knew of both.
 	field.ExactCase = plan.ExactCase || plan.HasTwin && (plan.Recorded == nil || in.spellings[strings.ToLower(plan.Name)] > 1)
 	if field.Type == nil && survey.IsEmpty() {
@@ -196,7 +205,7 @@ func (in *inference) settle(survey *jsoncol.Survey, k int, plan *textfile.Column
 		guess, offset, err := survey.Type(k)
 		isMixed := errors.Is(err, jsoncol.ErrMixedScalars)
 		switch {
-		case isMixed && (types.String.Equal(plan.Want.Preferred) || types.String.Equal(plan.Want.Required)):
+		case isMixed && (plan.IsValue() || types.String.Equal(plan.Want.Preferred) || types.String.Equal(plan.Want.Required)):
 			guess, err = types.String, nil
 		case isMixed:
 			err = fmt.Errorf("%w; give it with %s, where string takes them all as text", err, in.Flag("type", "WithTypes"))
@@ -209,10 +218,7 @@ func (in *inference) settle(survey *jsoncol.Survey, k int, plan *textfile.Column
 		field.Type = plan.Settle(textfile.Guess{Type: guess, Long: !survey.FitsDouble(k)})
 	}
 	if field.Type.Kind() == types.KindTimestamp {
-		var first cell.Evidence
-		first.Observe([]byte(survey.FirstText(k)), 0, cell.DayFirst)
-		first.Observe([]byte(survey.FirstText(k)), 0, cell.MonthFirst)
-		field.Type, field.Notation.Zone = plan.Timestamps(field.Type, first.Zone())
+		field.Type, field.Notation.Zone = plan.Timestamps(field.Type, shown.Zone())
 	}
 	return field, nil
 }

@@ -1,6 +1,8 @@
 package jsonio
 
 import (
+	"strings"
+
 	"github.com/stagecraft/stagecraft/io/internal/textfile"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -39,6 +41,12 @@ func WithColumns(names ...string) Option {
 // WithEncoding names the character encoding of a file that has no byte order mark and is not
 // UTF-8, as web pages do: latin1, windows-1251, gbk, shift_jis, utf-16le.
 func WithEncoding(name string) Option { return func(o *options) { o.Encoding = name } }
+
+// WithDateOrder says how to read a string such as "01/02/2024" in a column of dates or timestamps:
+// "dmy", "mdy" or "ymd".
+func WithDateOrder(order string) Option {
+	return func(o *options) { o.DateOrder = strings.ToLower(order) }
+}
 
 // WithProgress calls report with the bytes of the file that are read so far. Each pass over the
 // file starts again from zero, and makes its calls one at a time.

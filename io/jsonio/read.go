@@ -69,6 +69,9 @@ type file struct {
 }
 
 func open(ctx context.Context, input *textfile.Input, o *textfile.Options) (frame.Source, error) {
+	if err := o.CheckDateOrder(); err != nil {
+		return nil, err
+	}
 	f := &file{input: input, allKeys: o.Columns == nil}
 	head, err := f.findLayout(ctx)
 	if err != nil {

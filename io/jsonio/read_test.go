@@ -71,7 +71,8 @@ func TestGivenTypesDecide(t *testing.T) {
 		{"maps and plain vectors", `{"m":{"1":true},"v":[1,2]}`, "m:map<int32,boolean> {1 -> true} | v:vector [1.0,2.0]", typed("m:map<int32,boolean>,v:vector")},
 		{"a misfit", "{\"a\":1}\n{\"a\":2.5}", `error: line 2, column "a": got 2.5, want int64`, typed("a:int64")},
 		{"an array is no string", `{"a":["x"]}`, `error: got ["x"], want string`, typed("a:string")},
-		{"an ambiguous date", `{"a":"01/02/2024"}`, `error: got "01/02/2024", want date`, typed("a:date")},
+		{"an ambiguous date", `{"a":"01/02/2024"}`, `error: got "01/02/2024", want date ... --date-order (jsonio.WithDateOrder)`, typed("a:date")},
+		{"and its order", `{"a":"01/02/2024"}`, "a:date 2024-02-01", append(typed("a:date"), jsonio.WithDateOrder("dmy"))},
 		{"a field would be lost", `{"a":{"x":1,"y":2}}`, `error: has no field "y"`, typed("a:struct<x:int64>")},
 		{"a malformed vector", `{"v":{"type":0,"size":2,"indices":[2],"values":[1]}}`, `error: column "v": a sparse vector has index 2`, typed("v:vector")},
 	})

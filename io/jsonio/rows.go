@@ -3,7 +3,9 @@ package jsonio
 import (
 	"bytes"
 	"errors"
+	"fmt"
 
+	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
 	"github.com/stagecraft/stagecraft/io/internal/textfile"
 )
@@ -107,6 +109,9 @@ func (r *rows) fault(err error) error {
 	fault := &textfile.Fault{Offset: r.chunk.Offset + int64(r.At), Err: err}
 	if field, ok := errors.AsType[*jsoncol.FieldError](err); ok {
 		fault.Column, fault.Err = field.Name, field.Err
+	}
+	if errors.Is(err, cell.ErrDateOrder) {
+		fault.Err = fmt.Errorf("%w; give dmy, mdy or ymd with --date-order (jsonio.WithDateOrder)", fault.Err)
 	}
 	return r.chunk.Locate(fault)
 }

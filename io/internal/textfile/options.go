@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // Options are the read options of every text format.
 type Options struct {
-	Package  string // that offers them, for messages
-	Types    *types.Schema
-	Columns  []string // nil for all
-	Encoding string
-	Progress func(done, total int64)
+	Package   string // that offers them, for messages
+	Types     *types.Schema
+	Columns   []string // nil for all
+	Encoding  string
+	DateOrder string
+	Progress  func(done, total int64)
 
 	Fitting  bool            // the file is read for a fit, which records its notations
 	Model    *pipeline.Model // that the file is read for, or nil
@@ -69,6 +71,14 @@ func (o *Options) inputs() *types.Schema {
 // Flag names a setting as the command and the library spell it.
 func (o *Options) Flag(flag, option string) string {
 	return fmt.Sprintf("--%s (%s.%s)", flag, o.Package, option)
+}
+
+// CheckDateOrder refuses an order that is not one of the three.
+func (o *Options) CheckDateOrder() error {
+	if !slices.Contains([]string{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, o.DateOrder) {
+		return fmt.Errorf("%s is %q; want dmy, mdy or ymd", o.Flag("date-order", "WithDateOrder"), o.DateOrder)
+	}
+	return nil
 }
 
 // Named returns the names of the columns that the options give a type, or ask for, or that stages read.

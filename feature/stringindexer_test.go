@@ -109,6 +109,7 @@ func TestStringIndexerFindsNumbersOfAnotherType(t *testing.T) {
 		t.Run(c.reason, func(t *testing.T) { check.Equal(t, outValues[float64](check.Must(serve(c.labels, c.df))), c.want) })
 	}
 	check.Error(t, check.Err(serve([]string{"9007199254740993"}, columnV(9007199254740993.0))), "cannot tell apart")
+	check.Error(t, check.Err(serve([]string{"16777217"}, columnV[float32](16777216))), "cannot tell apart")
 
 	// The engine widens a float to the double of the fit before the stage sees it.
 	check.Equal(t, outValues[float64](numRun(t, labelIndexer, columnV(0.1, 0.2), columnV[float32](0.2))), []float64{1})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,23 @@ import (
 
 func assemblerOf(inputs ...string) *pipeline.FuncTransformer {
 	return feature.VectorAssembler.WithInputCols(inputs...).WithOutputCol("out")
+}
+
+// By Spark 4.1's estimate a sparse vector takes 12 bytes a value, a dense one 8 bytes a slot, and the
+// sparse form 16 bytes more beside those.
+func TestVectorAssemblerTurnsDenseWhereSparkDoes(t *testing.T) {
+	for size, fewestDense := range map[int]int{2: 0, 3: 1, 4: 2, 5: 2, 6: 3, 7: 4, 8: 4, 9: 5, 10: 6, 100: 66} {
+		rows := make([]types.Vector, size+1) // by the number of values that are not zero
+		for count := range rows {
+			rows[count] = types.Dense(append(slices.Repeat([]float64{1}, count), make([]float64, size-count)...)...)
+		}
+		df := numVectors(rows...)
+		for count, v := range outValues[types.Vector](numRun(t, assemblerOf("v"), df, df)) {
+			if v.IsDense() != (count >= fewestDense) {
+				t.Errorf("%d values of %d: got dense %t", count, size, v.IsDense())
+			}
+		}
+	}
 }
 
 func TestVectorAssemblerChoosesTheSmallerForm(t *testing.T) {

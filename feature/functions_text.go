@@ -27,7 +27,7 @@ var (
 		return javacase.AppendUpper(dst, text), nil
 	}))
 	// Trim removes white space, as Unicode defines it, from both ends.
-	Trim = stock.Register("trim", unary.NewChunk(types.StringBytes, trimSpaces))
+	Trim = stock.Register("trim", unary.NewChunk(types.String, trimSpaces))
 	// Split cuts text at each separator, which is not a pattern. It keeps empty parts: "" gives [""].
 	Split = stock.Register("split", pipeline.NewTransformer(bindSplit, oneColumn(Separator)...))
 	// RegexReplace replaces every match of a pattern.
@@ -47,9 +47,10 @@ var (
 	requiredPattern = params.Required[string]("pattern", Pattern.Info().Doc)
 )
 
-func trimSpaces(dst [][]byte, src []types.RawBytes) error {
+// trimSpaces gives parts of the lent text, which the engine copies before it reuses that memory.
+func trimSpaces(dst []string, src []types.RawBytes) error {
 	for i, text := range src {
-		dst[i] = colbuf.AsBytes(unicode15.TrimSpace(colbuf.AsString(text)))
+		dst[i] = unicode15.TrimSpace(colbuf.AsString(text))
 	}
 	return nil
 }

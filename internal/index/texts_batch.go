@@ -76,7 +76,7 @@ func guess(numbers []int32, missed *[batch]uint8, slots []slot, text []byte, bou
 			}
 		}
 		missed[misses%batch] = uint8(i)
-		misses = misses + 1
+		misses++
 		start = end
 	}
 	return misses

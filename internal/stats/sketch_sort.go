@@ -82,7 +82,7 @@ func scatter(to, from []uint64, places *[1 << digitBits]uint32, shift uint) {
 	var place uint32
 	for digit, count := range places {
 		places[digit] = place
-		place = place + count
+		place += count
 	}
 	for _, key := range from {
 		next := &places[key>>(shift&63)&digitMask]

@@ -95,7 +95,7 @@ func (l *LabelLookup) findAll(indices []float64, in *colbuf.Column, s *labelScra
 	}
 	for row, number := range s.numbers[:len(indices)] {
 		indices[row] = float64(number)
-		signs = signs | int(number)
+		signs |= int(number)
 	}
 	return signs
 }

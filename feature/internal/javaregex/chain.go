@@ -70,7 +70,7 @@ func (c chain) appendMatches(spans []Span, text []byte, last, matches int) []Spa
 		if groups := grown[len(spans):]; c.match(groups, text, start) {
 			spans = grown
 			start = groups[0].End - 1
-			matches = matches - 1
+			matches--
 		}
 	}
 	return spans

@@ -149,8 +149,8 @@ func (f *stopWordFilter) screen(rows, doubtful []int, short *shortWords, text []
 		place := f.likely[fingerprint%uint64(len(f.likely))]
 		unsure := kernel.OneIf(short[place] != code)
 		rows[kept], doubtful[doubts] = first+i, kept
-		kept = kept + unsure
-		doubts = doubts + unsure&kernel.OneIf(place != 0)
+		kept += unsure
+		doubts += unsure & kernel.OneIf(place != 0)
 		at = end
 	}
 	return kept, doubts

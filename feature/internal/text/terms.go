@@ -53,7 +53,7 @@ type termCounter struct {
 // appendVector appends the counts of t.slots that reach least, or 1 for each if binary.
 func (t *termCounter) appendVector(out *colbuf.Column, size int, least float64, binary bool) {
 	slots := t.sort(size)
-	distinct := min(len(slots), size) // at most
+	distinct := min(len(slots), size) // there can be no more
 	t.counts = slices.Grow(t.counts[:0], distinct)
 	counts := t.counts[:distinct]
 	last := -1
@@ -86,8 +86,9 @@ func (t *termCounter) appendVector(out *colbuf.Column, size int, least float64, 
 	out.AppendVector(v)
 }
 
-// sort returns the slots in ascending order. It deals them into buckets by their leading bits, which leaves an insertion sort little
-// to do if they are spread out. If they are not, it falls back to a general sort.
+// sort returns the slots in ascending order. It deals them into buckets by their leading bits, which
+// leaves an insertion sort little to do if they are spread out. If they are not, it falls back to a
+// general sort.
 func (t *termCounter) sort(size int) []int32 {
 	const mostBuckets = 1 << 22
 	slots := t.slots
@@ -101,7 +102,7 @@ func (t *termCounter) sort(size int) []int32 {
 	var start int32
 	for i, count := range buckets {
 		buckets[i] = start
-		start = start + count
+		start += count
 	}
 	for _, slot := range slots {
 		next := &buckets[slot>>shift]
@@ -115,7 +116,7 @@ func (t *termCounter) sort(size int) []int32 {
 			sorted[j] = sorted[j-1]
 		}
 		sorted[j] = slot
-		movesLeft = movesLeft - (i - j)
+		movesLeft -= i - j
 		if movesLeft < 0 {
 			slices.Sort(sorted)
 			break

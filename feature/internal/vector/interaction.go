@@ -127,7 +127,7 @@ func (x *Interaction) Slot(i int) types.Attribute {
 	for k := len(names) - 1; k >= 0; k-- {
 		f := &x.factors[k]
 		names[k] = f.term(i % f.terms).Name
-		i = i / f.terms
+		i /= f.terms
 	}
 	return types.Attribute{Name: strings.Join(names, ":"), Level: types.Numeric}
 }

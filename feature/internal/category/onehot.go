@@ -113,6 +113,8 @@ func (e *oneHot) run(c *pipeline.Chunk) error {
 
 // Spark2OneHot returns the kernel that encodes an index in a vector of the given size. An index
 // past the end gives all zeros.
+//
+//go:noinline
 func Spark2OneHot(size int) pipeline.Kernel {
 	return func(c *pipeline.Chunk) error {
 		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])

@@ -1,4 +1,8 @@
 // Package kernel has the small pieces that the kernels of all feature stages share.
+//
+// A function that returns a kernel with a hot loop is marked go:noinline. If it were inlined, the
+// compiler would copy its closure and not inline the calls inside the copy, which costs HashingTF
+// a seventh of its speed.
 package kernel
 
 import (

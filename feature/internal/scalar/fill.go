@@ -14,6 +14,8 @@ import (
 )
 
 // Fill returns the kernel that fills the gaps of column k with fills[k].
+//
+//go:noinline
 func Fill(fills []GapFiller) pipeline.Kernel {
 	return func(c *pipeline.Chunk) error {
 		for k, fill := range fills {

@@ -12,6 +12,8 @@ import (
 
 // HashTerms returns the kernel that counts the terms of an array by their hashes, in a sparse
 // vector of the given size. With binary, each count becomes 1.
+//
+//go:noinline
 func HashTerms(hash TermHash, size int, binary bool) pipeline.Kernel {
 	return kernel.EachNonNullRow(func(counter *termCounter, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)

@@ -21,6 +21,8 @@ func CountOrFraction(value float64, whole int64) float64 {
 
 // CountTerms returns the kernel that counts the tokens of a document that are in vocabulary.
 // It leaves out the counts below minTF. With binary, the others become 1.
+//
+//go:noinline
 func CountTerms(vocabulary *index.Texts, minTF float64, binary bool) pipeline.Kernel {
 	size := vocabulary.Len()
 	return kernel.EachNonNullRow(func(counter *termCounter, out, in *colbuf.Column, row int) {

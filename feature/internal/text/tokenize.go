@@ -15,6 +15,8 @@ import (
 )
 
 // NGrams returns the kernel that joins each run of n tokens with spaces. A null token is spelled "null".
+//
+//go:noinline
 func NGrams(n int) pipeline.Kernel {
 	return kernel.EachNonNullRow(func(buffer *[]byte, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
@@ -92,6 +94,8 @@ var tokenizerGaps = colbuf.Separators{' ': 1, '\t': 1, '\n': 1, '\v': 1, '\f': 1
 
 // Tokenize returns the kernel that lower-cases text and splits it at ASCII white space. As Java's
 // split does, it drops the empty tokens at the end.
+//
+//go:noinline
 func Tokenize() pipeline.Kernel {
 	return kernel.EachNonNullRow(func(lowered *[]byte, out, in *colbuf.Column, row int) {
 		text := in.Bytes(row)

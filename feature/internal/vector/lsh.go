@@ -12,6 +12,8 @@ import (
 )
 
 // MinHash returns the kernel of MinHashLSH. Pairs has the coefficients a and b of each table.
+//
+//go:noinline
 func MinHash(pairs []int32) pipeline.Kernel {
 	const prime = 2038074743
 	return hashKernel(len(pairs)/2, func(hashes []float64, v *types.Vector) error {

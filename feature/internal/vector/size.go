@@ -43,6 +43,8 @@ func ErrSlotCount(got, want int) error {
 
 // CheckSizes returns the kernel that passes on vectors of the given size. It drops or refuses
 // any other row, as invalid says.
+//
+//go:noinline
 func CheckSizes(size int, invalid string) pipeline.Kernel {
 	return func(c *pipeline.Chunk) error {
 		in := colbuf.Of(c.In[0])

@@ -26,8 +26,10 @@ func ExampleRun() {
 	fmt.Println(status)
 	// Output:
 	// shop.half: double -> double
-	//   inputCol: input column name (string; required)
+	//   inputCol: input column name (string)
 	//   outputCol: output column name (string; not empty)
+	//   inputCols: input column names (list of string; at least one)
+	//   outputCols: output column names (list of string; at least one, each not empty)
 	// 0
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/registry"
 )
 
 func fitCommand() *cobra.Command {
@@ -35,7 +34,11 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 		if err := in.check(args[1]); err != nil {
 			return err
 		}
-		p, err := loader.pipeline(args[0])
+		var options []modelio.Option
+		if *refit {
+			options = append(options, modelio.WithoutState())
+		}
+		p, err := loader.pipelineWith(args[0], options...)
 		if err != nil {
 			return err
 		}
@@ -68,21 +71,18 @@ func leftToFit(p *pipeline.Pipeline, path string, refit bool) (*pipeline.Pipelin
 		if _, ok := stage.(pipeline.Estimator); ok {
 			hasEstimator = true
 		}
-		if _, fitted := stage.(interface{ MarshalState() ([]byte, error) }); !fitted {
+		fitted, ok := stage.(interface{ Estimator() pipeline.Estimator })
+		if !ok {
 			continue
 		}
 		hasLearned = true
-		if !refit {
-			continue
-		}
-		estimator, err := registry.Default.New(stage.Params().Kind())
-		if err != nil {
-			return nil, err
-		}
-		stages[i] = estimator.WithParams(stage.Params())
+		stages[i] = fitted.Estimator()
 	}
 	if hasLearned && !hasEstimator && !refit && !isDirectory(path) {
 		return nil, fmt.Errorf("%s is fitted already, and has nothing left to learn; give --refit to learn anew from this data", path)
+	}
+	if !refit {
+		return p, nil
 	}
 	return pipeline.New(stages...), nil
 }

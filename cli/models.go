@@ -26,12 +26,15 @@ func (l *modelLoader) model(path string) (*pipeline.Model, error) {
 	return loadEither(l, path, modelio.Load, sparkio.Load)
 }
 
-func (l *modelLoader) pipeline(path string) (*pipeline.Pipeline, error) {
-	return loadEither(l, path, modelio.LoadPipeline, sparkio.LoadPipeline)
+func (l *modelLoader) pipeline(path string) (*pipeline.Pipeline, error) { return l.pipelineWith(path) }
+
+func (l *modelLoader) pipelineWith(path string, options ...modelio.Option) (*pipeline.Pipeline, error) {
+	return loadEither(l, path, modelio.LoadPipeline, sparkio.LoadPipeline, options...)
 }
 
 func loadEither[T any](l *modelLoader, path string,
 	fromFile func(string, ...modelio.Option) (*T, error), fromSpark func(string, ...sparkio.Option) (*T, error),
+	fileOptions ...modelio.Option,
 ) (*T, error) {
 	var options []sparkio.Option
 	for _, mapping := range l.mappings {
@@ -44,7 +47,7 @@ func loadEither[T any](l *modelLoader, path string,
 	if isDirectory(path) {
 		return fromSpark(path, options...)
 	}
-	loaded, err := fromFile(path)
+	loaded, err := fromFile(path, fileOptions...)
 	if err == nil && options != nil {
 		return nil, usagef("--map is for a directory that Spark saved, and %s is a file", path)
 	}

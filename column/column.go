@@ -87,6 +87,12 @@ func (c *Column) Time(i int) time.Time { return c.buffer().Time(i) }
 // AppendTime appends a row to a date or timestamp column, or fails if the column cannot hold it.
 func (c *Column) AppendTime(t time.Time) error { return c.buffer().AppendTime(t) }
 
+// Duration returns row i of a duration column, or fails if it is too long for Go.
+func (c *Column) Duration(i int) (time.Duration, error) { return c.buffer().Duration(i) }
+
+// AppendDuration appends a row to a duration column.
+func (c *Column) AppendDuration(d time.Duration) error { return c.buffer().AppendDuration(d) }
+
 // Vector lends row i of a vector column.
 func (c *Column) Vector(i int) types.Vector {
 	c.buffer().MustBe(types.KindVector)

@@ -1,12 +1,15 @@
 package feature
 
 import (
+	"bytes"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/jsonx"
 	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -30,13 +33,24 @@ var fillText = params.Required[scalarText]("value", FillValue.Info().Doc)
 // A scalarText is a JSON string, or the text of a number or boolean, so that no digit is lost.
 type scalarText string
 
-func (s *scalarText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	token, err := d.ReadToken()
-	if kind := token.Kind(); err == nil && (kind == jsontext.KindBeginArray || kind == jsontext.KindBeginObject) {
-		err = errors.New("want text, a number or a boolean")
+func (s *scalarText) UnmarshalJSON(data []byte) error {
+	var value any
+	if err := jsonx.Unmarshal(data, &value); err != nil {
+		return err
 	}
-	*s = scalarText(token.String())
-	return err
+	switch value := value.(type) {
+	case string:
+		*s = scalarText(value)
+	case time.Time:
+		*s = scalarText(value.Format(time.RFC3339Nano))
+	default:
+		plain := jsonx.Untyped(data)
+		if kind := plain.Kind(); kind == jsontext.KindBeginArray || kind == jsontext.KindBeginObject {
+			return errors.New("want text, a number or a boolean")
+		}
+		*s = scalarText(bytes.Trim(plain, `"`))
+	}
+	return nil
 }
 
 func bindIsNull(b *pipeline.Binder) (pipeline.Kernel, error) {

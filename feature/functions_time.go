@@ -115,8 +115,10 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 		p := b.Params()
 		zone, err := loadTimeZone(p)
 		name, as := params.InputCol.Get(p), types.Timestamp
-		if b.Field(name).Type.Kind() == types.KindDate { // a day is the same everywhere
+		if t := b.Field(name).Type; t.Kind() == types.KindDate { // a day is the same everywhere
 			zone, as = time.UTC, types.Date
+		} else if types.IsClockTime(t) && !p.Format1() { // it reads as it was typed
+			zone = time.UTC
 		}
 		b.Input(name, as)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Int32})

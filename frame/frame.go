@@ -64,12 +64,16 @@ func FromBatches(schema *types.Schema, batches ...Batch) (*Frame, error) {
 
 func (f *Frame) add(batch Batch) {
 	if batch.Len > 0 {
-		f.batches, f.rows = append(f.batches, batch), f.rows+batch.Len
+		f.batches = append(f.batches, batch)
+		f.rows += batch.Len
 	}
 }
 
 // fromColumns returns the frame of columns, and may take over their memory.
 func fromColumns(schema *types.Schema, columns ...*colbuf.Column) (*Frame, error) {
+	if slices.ContainsFunc(columns, (*colbuf.Column).HasOffsets) {
+		schema = withZones(schema, func(i int) bool { return columns[i].HasOffsets() })
+	}
 	batches, err := colbuf.Batches[Batch](schema, columns...)
 	if err != nil {
 		return nil, err

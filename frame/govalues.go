@@ -3,69 +3,124 @@ package frame
 import (
 	"fmt"
 	"reflect"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/gostruct"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 // A Series is a named column of Go values, for [New].
 type Series struct {
-	field types.Field
-	fill  func() (*colbuf.Column, error)
+	name   string
+	values *Frame // of this one column
+	err    error
 }
 
-// Col returns a column of values, whose type is [types.Of] T. Nil pointers are nulls.
+// Col returns a column with a copy of values, whose type is [types.Of] T. Nil pointers are nulls.
 func Col[T any](name string, values []T) Series { return ColOf(name, types.Of[T](), values) }
 
 // ColOf is [Col] with a stated type, such as [types.Date].
 func ColOf[T any](name string, t types.Type[T], values []T) Series {
-	return Series{types.Field{Name: name, Type: t}, func() (*colbuf.Column, error) { return fill(t, values) }}
+	schema, err := types.NewSchema(types.Field{Name: name, Type: t})
+	if err != nil {
+		return Series{err: err}
+	}
+	if err := gostruct.CheckWhole(reflect.TypeFor[T]()); err != nil {
+		return Series{err: fmt.Errorf("column %q: %w", name, err)}
+	}
+	c, err := fill(t, values, 0)
+	if err != nil {
+		return Series{err: fmt.Errorf("column %q: %w", name, err)}
+	}
+	f, err := fromColumns(schema, c)
+	return Series{name, f, err}
 }
 
-func fill[T any](t types.Type[T], values []T) (*colbuf.Column, error) {
+// fill returns a column of values. For the sake of errors, so many rows come before them.
+func fill[T any](t types.DataType, values []T, before int) (*colbuf.Column, error) {
 	codec, err := colbuf.NewCodec[T](t)
 	if err != nil {
 		return nil, err
 	}
 	c := colbuf.New(t)
-	if err := codec.AppendAll(c, values); err != nil {
-		c.Reset()
-		for i := range values {
-			if codec.Append(c, &values[i]) != nil {
-				return nil, fmt.Errorf("row %d: %w", i+1, err)
-			}
-		}
+	err = codec.AppendAll(c, values)
+	if err == nil {
+		return c, nil
 	}
-	return c, nil
+	c.Reset()
+	row := 0
+	for row < len(values) && codec.Append(c, &values[row]) == nil {
+		row++
+	}
+	return nil, fmt.Errorf("row %d: %w", before+row+1, err)
 }
 
-// New returns a frame with a copy of the columns, which must have equal lengths.
+// New returns the frame of the columns, which must have equal lengths.
 func New(series ...Series) (*Frame, error) {
-	fields, columns := make([]types.Field, len(series)), make([]*colbuf.Column, len(series))
+	fields := make([]types.Field, len(series))
+	var ends []int // of every column's batches, of which a column of gigabytes has several
 	for i, s := range series {
-		fields[i] = s.field
+		if s.err != nil {
+			return nil, s.err
+		}
+		if s.values == nil {
+			return nil, fmt.Errorf("column %d is the zero Series; make it with Col", i+1)
+		}
+		if first := series[0]; s.values.rows != first.values.rows {
+			return nil, fmt.Errorf("column %q has %d rows, but %q has %d", s.name, s.values.rows, first.name, first.values.rows)
+		}
+		fields[i] = s.values.schema.Field(0)
+		end := 0
+		for _, batch := range s.values.batches {
+			end += batch.Len
+			ends = append(ends, end)
+		}
 	}
 	schema, err := types.NewSchema(fields...)
 	if err != nil {
 		return nil, err
 	}
-	for i, s := range series {
-		if columns[i], err = s.fill(); err != nil {
-			return nil, fmt.Errorf("column %q: %w", s.field.Name, err)
+	slices.Sort(ends)
+	f := &Frame{schema: schema}
+	for _, end := range slices.Compact(ends) {
+		batch := Batch{end - f.rows, make([]arrow.Array, len(series))}
+		for i, s := range series {
+			batch.Columns[i] = s.values.Slice(f.rows, end).batches[0].Columns[0]
 		}
+		f.add(batch)
 	}
-	return fromColumns(schema, columns...)
+	return f, nil
 }
 
-// FromStructs returns a frame with a copy of rows, and a column for each field of the struct T.
-// See [types.Of] for the tags.
+// FromStructs returns a frame with a copy of rows, and a column for each exported field of the
+// struct T. See [types.Of] for the tags.
 func FromStructs[T any](rows []T) (*Frame, error) {
-	t := types.Of[T]()
+	schema, err := wholeSchemaOf[T]()
+	if err != nil {
+		return nil, err
+	}
+	return fromStructs(schema, rows, 0)
+}
+
+// wholeSchemaOf returns the schema of the struct T, if its columns hold all of their fields' values.
+func wholeSchemaOf[T any]() (*types.Schema, error) {
 	schema, err := types.SchemaOf[T]()
 	if err != nil {
 		return nil, err
 	}
-	all, err := fill(t, rows)
+	for _, member := range gostruct.Fields(reflect.TypeFor[T]()) {
+		if err := gostruct.CheckWhole(member.Type); err != nil && member.ColumnType == "" {
+			return nil, fmt.Errorf("column %q: %w", member.Name, err)
+		}
+	}
+	return schema, nil
+}
+
+func fromStructs[T any](schema *types.Schema, rows []T, before int) (*Frame, error) {
+	all, err := fill(types.StructOf(schema.Fields()...), rows, before)
 	if err != nil {
 		return nil, err
 	}
@@ -76,73 +131,15 @@ func FromStructs[T any](rows []T) (*Frame, error) {
 	return fromColumns(schema, columns...)
 }
 
-// Values returns a copy of the named column, whose type must be or widen to [types.Of] T.
-// A null is an error unless T is a pointer.
-func Values[T any](f *Frame, name string) ([]T, error) {
-	return read[T](f, []types.Field{{Name: name, Type: types.Of[T]()}}, func(columns []*colbuf.Column) *colbuf.Column {
-		return columns[0]
-	}, fmt.Sprintf("column %q: ", name))
-}
-
-// Structs returns a copy of the columns that the fields of the struct T name, as [Values] would.
-func Structs[T any](f *Frame) ([]T, error) {
-	schema, err := types.SchemaOf[T]()
-	if err != nil {
-		return nil, err
-	}
-	rows := colbuf.New(types.Of[T]())
-	return read[T](f, schema.Fields(), func(columns []*colbuf.Column) *colbuf.Column {
-		rows.Zip(columns)
-		return rows
-	}, "column ")
-}
-
-// read widens the wanted columns, and decodes a T from each row of what combine makes of them.
-func read[T any](f *Frame, wanted []types.Field, combine func([]*colbuf.Column) *colbuf.Column, label string) ([]T, error) {
-	const chunkRows = 4096
-	codec, err := colbuf.NewCodec[T](types.Of[T]())
-	if err != nil {
-		return nil, err
-	}
-	positions := make([]int, len(wanted))
-	stored, widened := make([]*colbuf.Column, len(wanted)), make([]*colbuf.Column, len(wanted))
-	for i, want := range wanted {
-		if positions[i], err = f.schema.Index(want.Name); err != nil {
-			return nil, err
-		}
-		have := f.schema.Field(positions[i])
-		if !colbuf.Widens(have.Type, want.Type) {
-			return nil, fmt.Errorf("column %q has type %s, but %s wants %s", have.Name, have.Type, reflect.TypeFor[T](), want.Type)
-		}
-		stored[i], widened[i] = colbuf.New(have.Type), colbuf.New(want.Type)
-	}
-
-	values, row := make([]T, f.rows), 0
-	for _, batch := range f.batches {
-		for start := 0; start < batch.Len; start += chunkRows {
-			n := min(chunkRows, batch.Len-start)
-			for i, position := range positions {
-				stored[i].Reset()
-				widened[i].Reset()
-				if err = stored[i].AppendArrow(batch.Columns[position], start, start+n); err == nil {
-					err = widened[i].AppendRows(stored[i], 0, n)
-				}
-				if err != nil {
-					return nil, fmt.Errorf("column %q: %w", wanted[i].Name, err)
-				}
-			}
-			chunk := combine(widened)
-			if flat, ok := codec.Values(chunk); ok && !chunk.HasNulls() {
-				row += copy(values[row:], flat)
-				continue
-			}
-			for i := range n {
-				if err := codec.Read(chunk, i, &values[row]); err != nil {
-					return nil, fmt.Errorf("row %d: %s%w", row+1, label, err)
-				}
-				row++
-			}
+// withZones returns schema with a note on the chosen columns of instants that their times came with
+// zones. A model that was fitted on clock times refuses those, as their own clock is lost.
+func withZones(schema *types.Schema, isChosen func(i int) bool) *types.Schema {
+	fields := schema.Fields()
+	for i, field := range fields {
+		if field.Type.Kind() == types.KindTimestamp && !types.IsClockTime(field.Type) && isChosen(i) {
+			fields[i].Notation = &types.Notation{Zone: "given"}
 		}
 	}
-	return values, nil
+	noted, _ := types.NewSchema(fields...) // they were valid in schema
+	return noted
 }

@@ -7,7 +7,6 @@ package params
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -22,6 +21,12 @@ var (
 	InputCols  = Required[[]string]("inputCols", "input column names", notEmptyList)
 	OutputCols = Required[[]string]("outputCols", "output column names", notEmptyList, Each(NotEmpty()))
 )
+
+// HandleInvalid says what becomes of a row that a function fails on. It is unset unless asked for,
+// so that it changes no uid.
+var HandleInvalid = Required("handleInvalid",
+	"what to do with a row that the function fails on: stop (the default), drop the row, or give null",
+	OneOf("error", "skip", "keep")).Optional()
 
 const outputColName = "outputCol"
 
@@ -48,7 +53,8 @@ func Required[T any](name, doc string, rules ...Rule[T]) Param[T] {
 	for _, rule := range rules {
 		allowed = append(allowed, rule.Text)
 	}
-	info := Info{Name: name, Doc: doc, Type: jsonx.Describe(reflect.TypeFor[T]()), Rule: strings.Join(allowed, ", "), Required: true}
+	goType := reflect.TypeFor[T]()
+	info := Info{Name: name, Doc: doc, Type: jsonx.Describe(goType), GoType: goType, Rule: strings.Join(allowed, ", "), Required: true}
 	return Param[T]{info: info, rules: rules}
 }
 
@@ -67,8 +73,11 @@ func (p Param[T]) WithDefault(value T) Param[T] {
 
 // To returns the setting of p to value. The value is copied.
 func (p Param[T]) To(value T) Setting {
+	if err := jsonx.CheckRoundTrip(value); err != nil {
+		return Setting{name: p.info.Name, err: err}
+	}
 	data, err := jsonx.Marshal(value)
-	return Setting{p.info.Name, data, errors.Join(jsonx.CheckWhole(reflect.TypeFor[T]()), err)}
+	return Setting{p.info.Name, data, err}
 }
 
 // Get returns p's value in s: the one that was set, or else the default, or else T's zero value.
@@ -84,8 +93,11 @@ func (p Param[T]) Lookup(s Set) (value T, ok bool) {
 	if !s.declares(p.info.Name) {
 		data = p.fallback.data
 	}
-	ok = data != nil && jsonx.Unmarshal(data, &value) == nil
-	return value, ok
+	if data == nil {
+		return value, false
+	}
+	err := jsonx.Unmarshal(data, &value)
+	return value, err == nil
 }
 
 // Info describes p.
@@ -122,6 +134,7 @@ type Decl interface {
 type Info struct {
 	Name, Doc string
 	Type      string // such as "list of string"
+	GoType    reflect.Type
 	Rule      string // empty if any value of the type will do
 	Default   string // as JSON; empty if there is none
 	Required  bool

@@ -28,6 +28,7 @@ type Set struct {
 	values map[string]Setting // normalised or failed, defaults included
 	uid    func() string
 
+	format1      bool
 	unprobed     bool
 	unprobedKind string // the kind at the call of WithoutProbes
 }
@@ -56,7 +57,10 @@ func (s Set) With(settings ...Setting) Set {
 	values := map[string]Setting{}
 	maps.Copy(values, s.values)
 	for _, setting := range settings {
-		if i := s.position(setting.name); i < 0 {
+		i := s.position(setting.name)
+		if i < 0 && len(s.decls) == 0 {
+			setting.err = errors.New("there is no such param; the stage has none")
+		} else if i < 0 {
 			setting.err = fmt.Errorf("there is no such param; the params are %s", names.List(s.names()))
 		} else if setting.err == nil {
 			setting.data, setting.err = s.decls[i].normalise(setting.data)
@@ -64,6 +68,15 @@ func (s Set) With(settings ...Setting) Set {
 		values[setting.name] = setting
 	}
 	s.values = values
+	return s.WithKind(s.kind)
+}
+
+// Without returns s with the named params unset, and a new uid.
+func (s Set) Without(decls ...Decl) Set {
+	s.values = maps.Clone(s.values)
+	for _, decl := range decls {
+		delete(s.values, decl.Info().Name)
+	}
 	return s.WithKind(s.kind)
 }
 
@@ -92,6 +105,16 @@ func (s Set) Probed() bool {
 	isUnderAnotherKey := s.unprobedKind != "" && s.unprobedKind != s.kind
 	return !s.unprobed || isUnderAnotherKey
 }
+
+// WithFormat1 returns s with another answer to [Set.Format1].
+func (s Set) WithFormat1(isFormat1 bool) Set {
+	s.format1 = isFormat1
+	return s
+}
+
+// Format1 reports whether the stage was first saved in format 1. Where that format's rules differ
+// from today's, the stage follows them, so that it keeps its answers.
+func (s Set) Format1() bool { return s.format1 }
 
 // Kind returns the key that the stage is registered under, or "" if it is not registered.
 func (s Set) Kind() string { return s.kind }

@@ -1,9 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
-
-	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -12,10 +9,13 @@ import (
 // first problem is kept and reported in place of whatever Bind returns, and until then they answer
 // with harmless fields. It is lent for the call to Bind.
 type Binder struct {
-	graph *graph
-	step  *step
-	err   error
+	graph  *graph
+	step   *step
+	params params.Set
+	isFit  bool // the stage is an estimator
+	err    error
 
+	reads   []string // the names given to Input
 	outputs []output
 }
 
@@ -25,13 +25,29 @@ type output struct {
 }
 
 // Params returns the params of the stage, which are valid.
-func (b *Binder) Params() params.Set { return b.step.stage.Params() }
+func (b *Binder) Params() params.Set { return b.params }
 
 // Has reports whether there is a column of this name, for a stage that can do without it.
 func (b *Binder) Has(name string) bool { return len(b.graph.scope.Matches(name)) > 0 }
 
 // Field returns what is known of the named column, without reading its values.
 func (b *Binder) Field(name string) types.Field { return b.graph.slots[b.resolve(name, nil)].field }
+
+// TypeOf returns the type of the named column or, if it is missing, the type that the model was
+// fitted on. It returns nil if neither is known, and does not make the stage depend on the column.
+func (b *Binder) TypeOf(name string) types.DataType {
+	id, err := b.graph.find(name)
+	if err == nil && id >= b.graph.input.Len() {
+		return b.graph.slots[id].field.Type
+	}
+	if then, ok := b.graph.asFitted(name); ok && then.Type.Kind() != types.KindNull {
+		return then.Type
+	}
+	if err == nil {
+		return b.graph.slots[id].field.Type
+	}
+	return nil
+}
 
 // Input makes the named column the next of [Chunk.In], widened to type as, and returns its field
 // from before widening. Any number widens to a double, and a narrow integer to a wider one.
@@ -40,6 +56,7 @@ func (b *Binder) Input(name string, as types.DataType) types.Field {
 	if !b.Has(name) {
 		b.graph.unmet = append(b.graph.unmet, types.Field{Name: name, Type: as})
 	}
+	b.reads = append(b.reads, name)
 	id := b.resolve(name, as)
 	field := b.graph.slots[id].field
 	if as == nil {
@@ -57,11 +74,44 @@ func (b *Binder) resolve(name string, as types.DataType) int {
 	return id
 }
 
-// Output makes a new column the next of [Chunk.Out]. Its name must not be taken, in any case.
+// Output makes a new column the next of [Chunk.Out]. Its name must not be taken, in any case,
+// unless it is the name that [Binder.Input] was given: the output then replaces that column.
 func (b *Binder) Output(field types.Field) { b.outputs = append(b.outputs, output{field, false}) }
 
 // Overwrite is like Output, but takes the place of a column that has the name.
 func (b *Binder) Overwrite(field types.Field) { b.outputs = append(b.outputs, output{field, true}) }
+
+// Lacks reports whether the column input is missing, or is computed from one that is. If so, it
+// declares result as a column that cannot be computed either, and that is not among [Chunk.Out]:
+// selecting it, or what depends on it, is an error that names the missing column.
+//
+// It is for a stage that maps columns one by one, and should still run on those that are there.
+func (b *Binder) Lacks(input string, result types.Field) bool {
+	g := b.graph
+	absent := &step{position: b.step.position, stage: b.step.stage}
+	id := g.resolve(input, nil, absent)
+	if g.slots[id].missing == nil {
+		return false
+	}
+	absent.inputs = []int{id}
+	absent.status = g.slots[id].status
+	if !b.Has(input) {
+		g.unmet = append(g.unmet, types.Field{Name: input})
+	}
+	b.fail(g.addOutput(absent, output{field: result}, []string{input}))
+	g.steps = append(g.steps, absent)
+	return true
+}
+
+// Part makes another stage a part of this one. It runs first, with its own params and kernel, and
+// its outputs can be named at once. A stage that only has parts returns no kernel.
+func (b *Binder) Part(stage Transformer) error { return b.bindPart(stage, stage.Bind) }
+
+func (b *Binder) bindPart(stage Stage, bind BindFunc) error {
+	part := &step{position: b.step.position, stage: stage}
+	b.step.parts = append(b.step.parts, part)
+	return b.graph.bindStep(part, bind)
+}
 
 // Hide leaves the named column, if there is one, out of any result that does not select it.
 // It is for the intermediate columns of stages that work together.
@@ -93,31 +143,4 @@ func (b *Binder) fail(err error) {
 	if b.err == nil {
 		b.err = err
 	}
-}
-
-// widen returns a slot with the values of slot id as type to, for the step that is being bound.
-func (g *graph) widen(id int, to types.DataType, reader *step) (int, error) {
-	from := g.slots[id]
-	switch {
-	case to.Err() != nil:
-		return id, to.Err()
-	case from.field.Type.Equal(to):
-		return id, nil
-	case !colbuf.Widens(from.field.Type, to):
-		return id, fmt.Errorf("%w: column %q is %s, want %s; convert it first", ErrType, from.field.Name, from.field.Type, to)
-	}
-	for _, widened := range from.widened {
-		if g.slots[widened].field.Type.Equal(to) {
-			return widened, nil
-		}
-	}
-	field := from.field
-	field.Type = to
-	widened := g.addSlot(field, from.status)
-	from.widened = append(from.widened, widened)
-	g.steps = append(g.steps, &step{
-		position: reader.position, stage: reader.stage, status: from.status, inputs: []int{id}, outputs: []int{widened},
-		kernel: func(c *Chunk) error { return colbuf.Of(c.Out[0]).AppendRows(colbuf.Of(c.In[0]), 0, c.Len) },
-	})
-	return widened, nil
 }

@@ -17,6 +17,8 @@ type Estimator interface {
 	Stage
 	// Restore returns the fitted stage whose [Fitted.MarshalState] gave state.
 	Restore(state []byte) (Transformer, error)
+	// StateType returns the Go type of that state.
+	StateType() reflect.Type
 
 	bindFit(*Binder) (newAccumulator func() accumulator, err error)
 }
@@ -81,11 +83,22 @@ func (e *FuncEstimator[S]) Fit(ctx context.Context, source frame.Source, options
 	return model.stages[0].(*Fitted[S]), nil
 }
 
-// FromState returns the fitted stage that has learned state, which it keeps.
+// FromState returns the fitted stage that has learned state, which it keeps. It fails if the state
+// could not be saved, or would not load as it is.
 func (e *FuncEstimator[S]) FromState(state S) (*Fitted[S], error) {
+	if err := jsonx.CheckRoundTrip(state); err != nil {
+		return nil, fmt.Errorf("its learned state cannot be saved: %w", err)
+	}
+	return e.fitted(state)
+}
+
+// StateType returns the Go type of what the estimator learns.
+func (e *FuncEstimator[S]) StateType() reflect.Type { return reflect.TypeFor[S]() }
+
+func (e *FuncEstimator[S]) fitted(state S) (*Fitted[S], error) {
 	var remake func(params.Set) *Fitted[S]
 	remake = func(set params.Set) *Fitted[S] {
-		return &Fitted[S]{NewBase(set, remake), state, sync.OnceValues(func() (bind BindFunc, err error) {
+		return &Fitted[S]{NewBase(set, remake), e, state, sync.OnceValues(func() (bind BindFunc, err error) {
 			defer catch(&err)
 			if err := set.Err(); err != nil {
 				return nil, err
@@ -106,7 +119,7 @@ func (e *FuncEstimator[S]) Restore(data []byte) (Transformer, error) {
 	if err := jsonx.Unmarshal(data, &state); err != nil {
 		return nil, err
 	}
-	fitted, err := e.FromState(state)
+	fitted, err := e.fitted(state)
 	if err != nil {
 		return nil, err
 	}
@@ -116,15 +129,33 @@ func (e *FuncEstimator[S]) Restore(data []byte) (Transformer, error) {
 // Fitted is the transformer that an estimator has learned. It keeps the estimator's kind, uid and params.
 type Fitted[S any] struct {
 	Base[*Fitted[S]]
-	state   S
-	prepare func() (BindFunc, error)
+	estimator *FuncEstimator[S]
+	state     S
+	prepare   func() (BindFunc, error)
 }
 
 // State returns what was learned. The caller must not change it.
 func (f *Fitted[S]) State() S { return f.state }
 
 // MarshalState returns what was learned as JSON.
-func (f *Fitted[S]) MarshalState() ([]byte, error) { return jsonx.Marshal(f.state) }
+func (f *Fitted[S]) MarshalState() ([]byte, error) { return jsonx.MarshalState(f.state) }
+
+// Estimator returns the estimator that learns this stage anew, with this stage's params.
+func (f *Fitted[S]) Estimator() Estimator { return f.estimator.remake(f.Params().WithFormat1(false)) }
+
+// learned returns the state or, if there is one for each column, that of the given part.
+func (f *Fitted[S]) learned(part int) any {
+	if each, ok := any(f.state).(interface{ column(int) any }); ok {
+		return each.column(part)
+	}
+	return f.state
+}
+
+// PerColumn is the state of a stage that learns an S of each column of [Binder.EachColumn].
+// [Model.State] gives the S of one column.
+type PerColumn[S any] []S
+
+func (states PerColumn[S]) column(i int) any { return states[i] }
 
 // Bind implements [Transformer].
 func (f *Fitted[S]) Bind(b *Binder) (Kernel, error) {
@@ -175,7 +206,7 @@ func (t *typedAccumulator[A, S]) marshal() ([]byte, error) {
 	if err := jsonx.CheckWhole(reflect.TypeFor[A]()); err != nil {
 		return nil, fmt.Errorf("its accumulator: %w", err)
 	}
-	return jsonx.Marshal(t.value)
+	return jsonx.MarshalState(t.value)
 }
 
 func (t *typedAccumulator[A, S]) unmarshal(data []byte) error {

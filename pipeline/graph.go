@@ -8,6 +8,8 @@ import (
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/names"
+	"github.com/stagecraft/stagecraft/params"
+	"github.com/stagecraft/stagecraft/pipeline/internal/convert"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -17,8 +19,8 @@ type graph struct {
 	input  *types.Schema
 	fitted *types.Schema // the input columns as they were when the model was fitted, or nil
 	slots  []*slot
-	steps  []*step
-	stages []*step // the step of each stage; the others widen
+	steps  []*step // all that can run, in order
+	stages []*step // the step of each stage
 
 	scope   names.Index // the columns that a stage can name
 	visible []int       // their slots
@@ -28,6 +30,7 @@ type graph struct {
 	preferences []Want        // what stages prefer of missing columns
 }
 
+// A slot holds one column while a chunk passes through the steps.
 type slot struct {
 	status
 	field   types.Field
@@ -38,18 +41,23 @@ type slot struct {
 // A status passes from a slot to the steps that ask for it, and on to their outputs.
 type status struct {
 	provisional bool  // depends on an estimator that is not fitted yet
-	missing     error // depends on a column that the input lacks; an error only if it must run
+	missing     error // depends on a column that the input cannot supply; an error only if it must run
 }
 
 func (s *status) inherit(from status) {
-	s.provisional, s.missing = s.provisional || from.provisional, cmp.Or(s.missing, from.missing)
+	s.provisional = s.provisional || from.provisional
+	s.missing = cmp.Or(s.missing, from.missing)
 }
 
+// A step is a stage, a part of one, or the conversion of a column that a stage reads.
 type step struct {
 	status
 	position        int
 	stage           Stage
 	inputs, outputs []int
+	parts           []*step     // the steps that the stage is made of, besides its own kernel
+	settled         *params.Set // its params with patterns replaced by names, if it has patterns
+	isDerived       bool        // it only gives its one input another type
 	mayDrop         bool
 	waived          bool               // lacks an input, and serves a column that only training needed
 	kernel          Kernel             // of a transformer
@@ -58,19 +66,36 @@ type step struct {
 
 func (s *step) fail(err error) *StageError { return stageError(s.position, s.stage, err) }
 
+// lack returns the error for a column that the step or one of its parts needs and cannot have.
+func (s *step) lack() error {
+	if s.missing != nil && !s.waived {
+		return s.missing
+	}
+	for _, part := range s.parts {
+		if err := part.lack(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func newGraph(input, fitted *types.Schema, stages int) *graph {
 	room := input.Len() + stages
-	g := &graph{input: input, fitted: fitted, seen: map[int]int{}, scope: names.NewIndex(room)}
-	g.slots, g.visible = make([]*slot, 0, room), make([]int, 0, room)
+	g := &graph{
+		input: input, fitted: fitted, seen: map[int]int{},
+		scope: names.NewIndex(room), slots: make([]*slot, 0, room), visible: make([]int, 0, room),
+	}
 	slots := make([]slot, input.Len())
 	for id := range slots {
 		slots[id].field = input.Field(id)
 		g.scope.Add(slots[id].field.Name)
-		g.slots, g.visible = append(g.slots, &slots[id]), append(g.visible, id)
+		g.slots = append(g.slots, &slots[id])
+		g.visible = append(g.visible, id)
 	}
 	return g
 }
 
+// bind checks stages against a schema and returns their graph. A missing column is no error yet.
 func bind(stages []Stage, input, fitted *types.Schema) (*graph, error) {
 	g := newGraph(input, fitted, len(stages))
 	for position, stage := range stages {
@@ -79,33 +104,46 @@ func bind(stages []Stage, input, fitted *types.Schema) (*graph, error) {
 		}
 		s := &step{position: position, stage: stage}
 		if err := g.bindStage(s); err != nil {
-			return nil, cmp.Or(s.missing, error(s.fail(err)))
+			// A stage that was shown a stand-in for a missing column may have failed for that reason.
+			return nil, cmp.Or(s.lack(), error(s.fail(err)))
 		}
-		g.steps, g.stages = append(g.steps, s), append(g.stages, s)
+		g.stages = append(g.stages, s)
 	}
+	g.admitFractions()
 	return g, nil
 }
 
+// bindStage fills in the step of a stage, and adds it and its outputs to the graph.
 func (g *graph) bindStage(s *step) error {
-	if err := s.stage.Params().Err(); err != nil {
+	switch stage := s.stage.(type) {
+	case Transformer:
+		return g.bindStep(s, stage.Bind)
+	case Estimator:
+		return g.bindStep(s, func(b *Binder) (_ Kernel, err error) {
+			b.isFit = true
+			s.newAccumulator, err = stage.bindFit(b)
+			return nil, err
+		})
+	}
+	return fmt.Errorf("%T is neither a Transformer nor an Estimator; check the signature of its Bind method", s.stage)
+}
+
+func (g *graph) bindStep(s *step, bind BindFunc) error {
+	b := &Binder{graph: g, step: s, params: s.stage.Params()}
+	if err := b.params.Err(); err != nil {
 		return err
 	}
-	b := &Binder{graph: g, step: s}
 	b.fail(guarded(func() (err error) {
-		switch stage := s.stage.(type) {
-		case Transformer:
-			if s.kernel, err = stage.Bind(b); err == nil && s.kernel == nil {
-				err = errors.New("its Bind method returned no kernel")
-			}
-		case Estimator:
-			s.newAccumulator, err = stage.bindFit(b)
-		default:
-			err = fmt.Errorf("%T is neither a Transformer nor an Estimator; check the signature of its Bind method", stage)
-		}
+		s.kernel, err = bind(b)
 		return err
 	}))
+	if s.kernel != nil || b.isFit {
+		g.steps = append(g.steps, s)
+	} else if len(s.parts) == 0 || len(b.outputs) > 0 {
+		b.fail(errors.New("its Bind method returned no kernel"))
+	}
 	for _, out := range b.outputs {
-		b.fail(g.addOutput(s, out))
+		b.fail(g.addOutput(s, out, b.reads))
 	}
 	return b.err
 }
@@ -115,22 +153,26 @@ func (g *graph) addSlot(field types.Field, from status) int {
 	return len(g.slots) - 1
 }
 
-func (g *graph) addOutput(s *step, out output) error {
+// addOutput gives a step's output a slot and a name. It may take the name of a column in reads.
+func (g *graph) addOutput(s *step, out output, reads []string) error {
 	field := out.field
 	if field.Name == "" || field.Type == nil {
 		return errors.New("an output column needs a name and a type")
 	}
-	if field.Type = types.Plain(field.Type); field.Type.Err() != nil {
-		return fmt.Errorf("output column %q: %w", field.Name, field.Type.Err())
+	field.Type = types.Plain(field.Type)
+	if err := field.Type.Err(); err != nil {
+		return fmt.Errorf("output column %q: %w", field.Name, err)
 	}
+	field.Notation, field.ExactCase, field.Format1 = nil, false, false // a stage may have copied an input's field
 	id := g.addSlot(field, status{s.provisional || s.newAccumulator != nil, s.missing})
 	s.outputs = append(s.outputs, id)
 	switch taken := g.scope.Matches(field.Name); {
 	case len(taken) == 0:
 		g.scope.Add(field.Name)
 		g.visible = append(g.visible, id)
-	case out.overwrite && len(taken) == 1:
-		g.slots[id].field.Name, g.visible[taken[0]] = g.scope.Names()[taken[0]], id
+	case len(taken) == 1 && (out.overwrite || slices.Contains(reads, field.Name)):
+		g.slots[id].field.Name = g.scope.Names()[taken[0]]
+		g.visible[taken[0]] = id
 	default:
 		return fmt.Errorf("output column %q is taken by %q; choose another name, or drop that column first",
 			field.Name, g.scope.Names()[taken[0]])
@@ -138,28 +180,45 @@ func (g *graph) addOutput(s *step, out output) error {
 	return nil
 }
 
-// resolve returns the slot of a column that reader names. A missing column gets a slot too, of its
-// likeliest type, so that binding goes on and finds out whether the reader has to run.
-func (g *graph) resolve(name string, likely types.DataType, reader *step) int {
-	position, err := g.scope.Resolve(name, types.ErrNoColumn)
-	if err != nil {
-		field, known := g.asFitted(name)
-		if !known {
-			field = types.Field{Name: name, Type: types.Double}
-			if likely != nil {
-				field.Type = likely
-			}
+// widen returns a slot with the values of slot id as type to, for the step that is being bound.
+func (g *graph) widen(id int, to types.DataType, reader *step) (int, error) {
+	if err := to.Err(); err != nil {
+		return id, err
+	}
+	if reader.stage.Params().Format1() && id < g.input.Len() {
+		if structural := structuralType(g.slots[id].field.Type, types.Field{Type: to, Format1: true}); structural != nil && g.fitted == nil {
+			id = g.recode(id, structural, reader)
 		}
-		return g.addSlot(field, status{missing: reader.fail(err)})
 	}
-	id := g.visible[position]
-	if id >= g.input.Len() {
-		return id
+	from := g.slots[id]
+	if from.field.Type.Equal(to) {
+		return id, nil
 	}
-	if _, ok := g.seen[id]; !ok {
-		g.seen[id] = g.restore(id, reader)
+	if !colbuf.Widens(from.field.Type, to) {
+		return id, fmt.Errorf("%w: column %q is %s, want %s; convert it first", ErrType, from.field.Name, from.field.Type, to)
 	}
-	return g.seen[id]
+	for _, widened := range from.widened {
+		if g.slots[widened].field.Type.Equal(to) {
+			return widened, nil
+		}
+	}
+	widened := g.derive(id, to, reader, (*colbuf.Column).AppendRows)
+	from.widened = append(from.widened, widened)
+	return widened, nil
+}
+
+// derive adds a step that converts slot id to another type, and returns the slot of its result.
+func (g *graph) derive(id int, to types.DataType, reader *step, conversion convert.Func) int {
+	from := g.slots[id]
+	field := from.field
+	field.Type = to
+	derived := g.addSlot(field, from.status)
+	g.steps = append(g.steps, &step{
+		position: reader.position, stage: reader.stage, status: from.status,
+		inputs: []int{id}, outputs: []int{derived}, isDerived: true,
+		kernel: func(c *Chunk) error { return conversion(colbuf.Of(c.Out[0]), colbuf.Of(c.In[0]), 0, c.Len) },
+	})
+	return derived
 }
 
 // lookup returns the slot of the column with this name, or nil.
@@ -180,52 +239,17 @@ func (g *graph) waive(target *slot) {
 		if s.missing == nil || !slices.ContainsFunc(s.outputs, func(id int) bool { return leads[g.slots[id]] }) {
 			continue
 		}
-		s.waived, s.mayDrop = true, false
+		s.waived = true
+		s.mayDrop = false
 		for _, id := range s.inputs {
 			leads[g.slots[id]] = true
 		}
 		for _, id := range s.outputs {
-			g.slots[id].hidden = g.slots[id].hidden || leads[g.slots[id]]
+			if leads[g.slots[id]] {
+				g.slots[id].hidden = true
+			}
 		}
 	}
-}
-
-func (g *graph) asFitted(name string) (types.Field, bool) {
-	if g.fitted == nil {
-		return types.Field{}, false
-	}
-	return g.fitted.Lookup(name)
-}
-
-// restore returns a slot that shows stages an input column as it was at the fit, where it can:
-// widened to that type, and with those attributes unless it brings its own.
-func (g *graph) restore(id int, reader *step) int {
-	now := &g.slots[id].field
-	then, ok := g.asFitted(now.Name)
-	if !ok || types.Plain(then.Type).Err() != nil || !colbuf.Widens(now.Type, then.Type) {
-		return id
-	}
-	if now.Size == 0 && now.Attribute.Level == "" {
-		now.Attribute, now.Size, now.Slots = then.Attribute, then.Size, then.Slots
-	}
-	if now.Type.Equal(then.Type) {
-		return id
-	}
-	id, _ = g.widen(id, types.Plain(then.Type), reader) // it widens, as checked above
-	return id
-}
-
-// usedInputs returns the input columns that stages asked for.
-func (g *graph) usedInputs() (*types.Schema, error) {
-	var used []types.Field
-	for id := range g.input.Len() {
-		if _, ok := g.seen[id]; ok {
-			field := g.input.Field(id)
-			field.Metadata = nil
-			used = append(used, field)
-		}
-	}
-	return types.NewSchema(used...)
 }
 
 // selected returns the slots of the named columns, or of all if none is named, and their schema.
@@ -244,7 +268,7 @@ func (g *graph) selected(columns []string) ([]int, *types.Schema, error) {
 	fields := g.fields(ids)
 	for i, id := range ids {
 		if id < g.input.Len() {
-			fields[i] = g.input.Field(id)
+			fields[i] = g.input.Field(id) // it passes through without the attributes of the fit
 		}
 	}
 	schema, err := g.input.Derive(fields...)

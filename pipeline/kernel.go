@@ -37,6 +37,9 @@ func (c *Chunk) Drop(row int) {
 	c.dropped[row] = true
 }
 
+// IsDropped reports whether [Chunk.Drop] was called for a row.
+func (c *Chunk) IsDropped(row int) bool { return len(c.dropped) > 0 && c.dropped[row] }
+
 // Blame returns err marked as the fault of column In[input], so that the stage's error names that
 // column and its value alone.
 func (c *Chunk) Blame(input int, err error) error { return &blamed{input, err} }

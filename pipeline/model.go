@@ -3,11 +3,14 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"sync/atomic"
 
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -16,27 +19,29 @@ import (
 // It is immutable and safe for concurrent use.
 type Model struct {
 	sequence
-	inputs *types.Schema
 
 	// These save binding again for frames that share a schema.
 	fitGraph *graph // nil unless the model comes straight from a fit
 	last     atomic.Pointer[transform]
 }
 
-// NewModel returns the model of stages that need no fit: transformers and other models.
-func NewModel(stages ...Stage) *Model { return &Model{sequence: flatten(stages)} }
+// NewModel returns the model of stages that need no fit: transformers and other models, whose
+// inputs it keeps.
+func NewModel(stages ...Stage) *Model {
+	return &Model{sequence: sequence{flatten(stages), nestedInputs(stages, true)}}
+}
 
 // WithParams returns m, which has no params of its own.
 func (m *Model) WithParams(params.Set) Stage { return m }
 
 // Inputs returns the columns that the model needs, as they were when it was fitted, or nil if it
-// was not. Stages see a narrower column widened to that type, and with those attributes unless
-// it has its own.
+// was not. Stages see a served column converted to that type, and with those attributes unless
+// it has its own. A value that the type cannot hold is an error.
 func (m *Model) Inputs() *types.Schema { return m.inputs }
 
 // WithInputs returns the model with another answer to [Model.Inputs].
 func (m *Model) WithInputs(inputs *types.Schema) *Model {
-	return &Model{sequence: m.sequence, inputs: inputs}
+	return &Model{sequence: sequence{m.stages, inputs}}
 }
 
 // Transform returns df with the columns that the stages add, and without the rows that they drop.
@@ -68,12 +73,13 @@ func (m *Model) Stream(source frame.Source, options ...Option) (frame.Source, er
 
 func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 	t := m.last.Load()
-	if t == nil || t.input != source.Schema() || !slices.Equal(t.selection, o.selection) {
+	if t == nil || !t.input.Identical(source.Schema()) || !slices.Equal(t.selection, o.selection) {
 		g, err := m.bind(source.Schema())
 		if err != nil {
 			return nil, err
 		}
-		if t, err = newTransform(g, o.selection); err != nil {
+		t, err = newTransform(g, o.selection)
+		if err != nil {
 			return nil, err
 		}
 		m.last.Store(t)
@@ -81,10 +87,15 @@ func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 	return &stream{m, source, t, o.workers}, nil
 }
 
+// bind returns the model's graph for a schema. The caller must not change it.
 func (m *Model) bind(input *types.Schema) (*graph, error) {
-	if m.fitGraph != nil && m.fitGraph.input == input {
+	if m.fitGraph != nil && m.fitGraph.input.Identical(input) {
 		return m.fitGraph, nil
 	}
+	return m.bindAnew(input)
+}
+
+func (m *Model) bindAnew(input *types.Schema) (*graph, error) {
 	for position, stage := range m.stages {
 		if _, ok := stage.(Estimator); ok {
 			return nil, stageError(position, stage, errors.New("it is not fitted; fit it, or a pipeline that holds it, first"))
@@ -93,25 +104,44 @@ func (m *Model) bind(input *types.Schema) (*graph, error) {
 	return bind(m.stages, input, m.inputs)
 }
 
-// A Wiring is the columns that one stage reads, as it takes them, and writes.
-type Wiring struct{ Inputs, Outputs []types.Field }
-
-// Wiring binds the model to a schema and returns the wiring of each stage.
-func (m *Model) Wiring(input *types.Schema) ([]Wiring, error) {
-	g, err := m.bind(input)
+// State returns what was learned by the stage that writes the named column, which is the last
+// such stage. The caller must not change it.
+func (m *Model) State[S any](column string) (state S, err error) {
+	wiring, err := m.Wiring(m.inputs)
+	if errors.Is(err, types.ErrNoColumn) {
+		wiring, err = m.Wiring(nil)
+	}
 	if err != nil {
-		return nil, err
+		return state, err
 	}
-	wiring := make([]Wiring, len(g.stages))
-	for i, s := range g.stages {
-		if s.missing != nil && !s.waived {
-			return nil, s.missing
+	var written []string
+	for position, w := range slices.Backward(wiring) {
+		for part, outputs := range w.outputsByPart() {
+			for _, field := range outputs {
+				if field.Name == column {
+					return stateOf[S](position, w.Stage, part)
+				}
+				written = append(written, field.Name)
+			}
 		}
-		wiring[i] = Wiring{g.fields(s.inputs), g.fields(s.outputs)}
 	}
-	return wiring, nil
+	return state, fmt.Errorf("%w %q that a stage writes; %s", types.ErrNoColumn, column, names.Suggest(column, written))
 }
 
+// stateOf returns what a stage learned or, if it learned of each of its columns, what one part did.
+func stateOf[S any](position int, stage Stage, part int) (state S, err error) {
+	fitted, ok := stage.(interface{ learned(part int) any })
+	if !ok {
+		return state, stageError(position, stage, errors.New("it learns nothing"))
+	}
+	state, ok = fitted.learned(part).(S)
+	if !ok {
+		return state, stageError(position, stage, fmt.Errorf("it learned a %T, not a %s", fitted.learned(part), reflect.TypeFor[S]()))
+	}
+	return state, nil
+}
+
+// A stream is a model's output for a source, computed as it is scanned.
 type stream struct {
 	model   *Model
 	source  frame.Source

@@ -33,10 +33,14 @@ func (p *Pipeline) NextPass(input *types.Schema) (*Pass, *Model, error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		if settled := g.settledStages(); settled != nil {
+			p = &Pipeline{sequence{settled, p.inputs}}
+			continue
+		}
 		ready := g.readyEstimators()
 		if len(ready) == 0 {
 			inputs, err := g.usedInputs()
-			return nil, &Model{sequence: p.sequence, inputs: inputs, fitGraph: g}, err
+			return nil, &Model{sequence: sequence{p.stages, inputs}, fitGraph: g}, err
 		}
 		rowless := slices.DeleteFunc(slices.Clone(ready), func(s *step) bool { return len(s.inputs) > 0 })
 		if len(rowless) == 0 {
@@ -46,16 +50,33 @@ func (p *Pipeline) NextPass(input *types.Schema) (*Pass, *Model, error) {
 			})
 			return &Pass{pipeline: p, program: program, estimators: ready}, nil, err
 		}
-		if p, err = (&Pass{pipeline: p, estimators: rowless}).Finish(); err != nil {
+		// Estimators that read no column need no scan.
+		p, err = (&Pass{pipeline: p, estimators: rowless}).Finish()
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 }
 
+// settledStages returns the stages with names in place of their patterns, or nil if none has any.
+func (g *graph) settledStages() []Stage {
+	if !slices.ContainsFunc(g.stages, func(s *step) bool { return s.settled != nil }) {
+		return nil
+	}
+	stages := make([]Stage, len(g.stages))
+	for i, s := range g.stages {
+		stages[i] = s.stage
+		if s.settled != nil {
+			stages[i] = s.stage.WithParams(*s.settled)
+		}
+	}
+	return stages
+}
+
 // readyEstimators returns those whose input is known: its columns, and which rows reach it.
 func (g *graph) readyEstimators() (ready []*step) {
 	rowsKnown := true
-	for _, s := range g.stages {
+	for _, s := range g.steps {
 		isEstimator := s.newAccumulator != nil
 		if isEstimator && !s.provisional && (rowsKnown || len(s.inputs) == 0) {
 			ready = append(ready, s)
@@ -93,57 +114,77 @@ func (p *Pass) Add(ctx context.Context, source frame.Source, options ...Option) 
 // blocks cuts source at fixed rows, wherever its frames end.
 func (p *Pass) blocks(ctx context.Context, source frame.Source) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
-		var pending, next block
-		var waiting int
+		var pending block // the rows that do not fill a block yet
+		var waiting int   // their number
 		for rows, err := range scan(ctx, source, p.program.input, p.program.loads) {
 			if err != nil {
-				_ = (waiting == 0 || yield(pending, nil)) && yield(nil, err) // an earlier row's error wins
+				// The earlier rows go first, as an error among them wins over this one.
+				if waiting > 0 && !yield(pending, nil) {
+					return
+				}
+				yield(nil, err)
 				return
 			}
-			pending, waiting = append(pending, rows...), waiting+rows.len()
+			pending = append(pending, rows...)
+			waiting += rows.len()
 			for size := p.program.fitBlockRows(p.rows); waiting >= size; size = p.program.fitBlockRows(p.rows) {
+				var next block
 				next, pending = pending.split(size)
-				if waiting, p.rows = waiting-size, p.rows+int64(size); !yield(next, nil) {
+				waiting -= size
+				p.rows += int64(size)
+				if !yield(next, nil) {
 					return
 				}
 			}
 		}
-		if p.rows += int64(waiting); waiting > 0 {
+		p.rows += int64(waiting)
+		if waiting > 0 {
 			yield(pending, nil)
 		}
 	}
 }
 
+// accumulate returns a new accumulator for each estimator, which has taken in one block.
 func (p *Pass) accumulate(ctx context.Context, rows block) ([]accumulator, error) {
 	w := p.program.worker()
 	partial, err := w.startAccumulators()
 	if err != nil {
 		return nil, err
 	}
-	for rest, size := slices.Clone(rows), p.program.firstChunkRows(); len(rest) > 0; size = w.nextChunkRows(fitChunkBytes, size, size) {
-		var chunk block
-		chunk, rest = rest.split(size)
+	size := p.program.firstChunkRows()
+	for rest := slices.Clone(rows); len(rest) > 0; {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		var chunk block
+		chunk, rest = rest.split(size)
 		if err := w.feed(chunk); err != nil {
 			return nil, w.locate(ctx, rows, err)
 		}
+		size = w.nextChunkRows(fitChunkBytes, size, size)
 	}
 	p.program.workers.Put(w)
 	return partial, nil
 }
 
-// startAccumulators gives each estimator of the program a new accumulator for a kernel.
+// startAccumulators makes a new accumulator for each estimator of the program, and lets its Add
+// method stand in for the step's kernel.
 func (w *worker) startAccumulators() (started []accumulator, _ error) {
 	for i, s := range w.program.needed {
 		if s.newAccumulator == nil {
 			continue
 		}
-		if err := guarded(func() error { started = append(started, s.newAccumulator()); return nil }); err != nil {
+		var empty accumulator
+		err := guarded(func() error {
+			empty = s.newAccumulator()
+			return nil
+		})
+		if err != nil {
 			return nil, s.fail(err)
 		}
-		w.calls[i].kernel, w.calls[i].Out = started[len(started)-1].add, nil
+		started = append(started, empty)
+		w.calls[i].kernel = empty.add
+		w.calls[i].Out = nil
 	}
 	return started, nil
 }
@@ -193,7 +234,8 @@ func (p *Pass) MergeState(state []byte) error {
 			return errDamaged
 		}
 		part := state[n:][:size]
-		state, partial[i] = state[n:][size:], s.newAccumulator()
+		state = state[n:][size:]
+		partial[i] = s.newAccumulator()
 		return partial[i].unmarshal(part)
 	})
 	switch {
@@ -215,7 +257,7 @@ func (p *Pass) Finish() (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(stages...), nil
+	return &Pipeline{sequence{stages, p.pipeline.inputs}}, nil
 }
 
 func errChangedSource(before, now int64) error {

@@ -13,7 +13,9 @@ import (
 type Pipeline struct{ sequence }
 
 // New returns the pipeline of stages. A pipeline or model among them stands for its own stages.
-func New(stages ...Stage) *Pipeline { return &Pipeline{flatten(stages)} }
+func New(stages ...Stage) *Pipeline {
+	return &Pipeline{sequence{flatten(stages), nestedInputs(stages, false)}}
+}
 
 // WithParams returns p, which has no params of its own.
 func (p *Pipeline) WithParams(params.Set) Stage { return p }
@@ -49,35 +51,40 @@ func (p *Pipeline) Fit(ctx context.Context, source frame.Source, options ...Opti
 			return nil, errChangedSource(rows, pass.rows)
 		}
 		rows = pass.rows
-		if p, err = pass.Finish(); err != nil {
+		p, err = pass.Finish()
+		if err != nil {
 			return nil, err
 		}
 	}
 }
 
+// bind returns the graph of a fit, which needs every column.
 func (p *Pipeline) bind(input *types.Schema) (*graph, error) {
-	g, err := bind(p.stages, input, nil)
+	g, err := bind(p.stages, input, p.inputs)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range g.stages {
-		if s.missing != nil && !s.waived {
-			return nil, s.missing
+		if err := s.lack(); err != nil {
+			return nil, err
 		}
 	}
 	return g, nil
 }
 
 // A sequence is what a pipeline and a model have in common.
-type sequence struct{ stages []Stage }
+type sequence struct {
+	stages []Stage
+	inputs *types.Schema // as they were at the fit of a model, or of the models in a pipeline; or nil
+}
 
-func flatten(stages []Stage) sequence {
-	var flat sequence
+func flatten(stages []Stage) []Stage {
+	var flat []Stage
 	for _, stage := range stages {
 		if nested, ok := stage.(interface{ Stages() []Stage }); ok {
-			flat.stages = append(flat.stages, nested.Stages()...)
+			flat = append(flat, nested.Stages()...)
 		} else {
-			flat.stages = append(flat.stages, stage)
+			flat = append(flat, stage)
 		}
 	}
 	return flat

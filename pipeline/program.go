@@ -54,6 +54,14 @@ func (g *graph) compile(results []int, isGoal func(*step) bool) (*program, error
 	return p, nil
 }
 
+// inputsOf returns the input columns that the program loads or that are among results, in order.
+func (p *program) inputsOf(results []int) []int {
+	passed := slices.DeleteFunc(slices.Clone(results), func(id int) bool { return id >= p.input.Len() })
+	ids := append(passed, p.loads...)
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 // worker returns an idle worker. The caller puts it back in p.workers, unless it has failed.
 func (p *program) worker() *worker {
 	if w, ok := p.workers.Get().(*worker); ok {

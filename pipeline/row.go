@@ -2,9 +2,14 @@ package pipeline
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/gostruct"
+	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -25,8 +30,9 @@ type rowWorker[In, Out any] struct {
 
 // NewRowFunc binds a model to two structs, whose fields name columns (see [types.Of]). In's are
 // the input, and Out's select the output as [Select] does. A field that can be null is a pointer.
+// The fields of In that the model does not need are never looked at.
 func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
-	input, err := rowInput[In](model.inputs)
+	input, unusable, err := rowInput(reflect.TypeFor[In](), model)
 	if err != nil {
 		return nil, err
 	}
@@ -34,37 +40,31 @@ func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := model.bind(input)
+	p, results, err := model.compileRow(input, output)
 	if err != nil {
-		return nil, err
+		return nil, explainMissing(err, unusable)
 	}
-	results, _, err := g.selected(output.Names())
-	if err != nil {
-		return nil, err
-	}
+	reads := p.inputsOf(results)
+	outFields := output.Fields()
 	for i, id := range results {
-		if results[i], err = g.widen(id, output.Field(i).Type, &step{position: len(g.stages), stage: model}); err != nil {
-			return nil, fmt.Errorf("the output struct: %w", err)
-		}
-	}
-	p, err := g.compile(results, func(s *step) bool { return s.mayDrop })
-	if err != nil {
-		return nil, err
+		outFields[i].Type = colbuf.ReadAs(p.slots[id].field.Type, outFields[i].Type)
 	}
 
 	f := &RowFunc[In, Out]{}
-	inType, outType := types.StructOf(input.Fields()...), types.StructOf(output.Fields()...)
-	if f.in, err = colbuf.NewCodec[In](inType); err != nil {
+	inType, outType := types.StructOf(p.fields(reads)...), types.StructOf(outFields...)
+	f.in, err = colbuf.NewCodec[In](inType)
+	if err != nil {
 		return nil, err
 	}
-	if f.out, err = colbuf.NewCodec[Out](outType); err != nil {
+	f.out, err = colbuf.NewCodec[Out](outType)
+	if err != nil {
 		return nil, err
 	}
 	f.workers.New = func() any {
 		w := &rowWorker[In, Out]{input: colbuf.New(inType), output: colbuf.New(outType)}
 		inputs := make([]*colbuf.Column, input.Len())
-		for i := range inputs {
-			inputs[i] = w.input.Child(i)
+		for k, id := range reads {
+			inputs[id] = w.input.Child(k)
 		}
 		w.worker = newWorker(p, inputs)
 		w.output.Zip(w.columnsOf(results))
@@ -73,19 +73,99 @@ func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
 	return f, nil
 }
 
-// rowInput returns the schema of In, where a time is a date if the model was fitted on one.
-func rowInput[In any](fitted *types.Schema) (*types.Schema, error) {
-	input, err := types.SchemaOf[In]()
-	if err != nil || fitted == nil {
-		return input, err
+// compileRow returns the program from input to output, and the slots that have output's types.
+func (m *Model) compileRow(input, output *types.Schema) (*program, []int, error) {
+	g, err := m.bindAnew(input)
+	if err != nil {
+		return nil, nil, err
 	}
-	fields := input.Fields()
-	for i, field := range fields {
-		if then, ok := fitted.Lookup(field.Name); ok && then.Type.Equal(types.Date) && field.Type.Equal(types.Timestamp) {
-			fields[i].Type = types.Date
+	results, _, err := g.selected(output.Names())
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, id := range results {
+		wanted := colbuf.ReadAs(g.slots[id].field.Type, output.Field(i).Type)
+		results[i], err = g.widen(id, wanted, &step{position: len(g.stages), stage: m})
+		if err != nil {
+			return nil, nil, fmt.Errorf("the output struct: %w", err)
 		}
 	}
-	return types.NewSchema(fields...)
+	p, err := g.compile(results, func(s *step) bool { return s.mayDrop })
+	return p, results, err
+}
+
+// rowInput returns the schema of the usable fields of a struct, and for each other why it is not.
+func rowInput(goType reflect.Type, model *Model) (_ *types.Schema, unusable map[string]error, _ error) {
+	if goType.Kind() != reflect.Struct {
+		return nil, nil, fmt.Errorf("a row must be a struct with a field for each column, not %s", goType)
+	}
+	isFormat1 := slices.ContainsFunc(model.stages, func(stage Stage) bool { return stage != nil && stage.Params().Format1() })
+	var fields []types.Field
+	unusable = map[string]error{}
+	for _, member := range rowMembers(goType, model.inputs) {
+		t, err := memberType(member, model.inputs)
+		if err == nil && !isFormat1 && member.ColumnType == "" {
+			err = gostruct.CheckWhole(member.Type)
+		}
+		if err != nil {
+			unusable[member.Name] = err
+		} else {
+			fields = append(fields, types.Field{Name: member.Name, Type: t})
+		}
+	}
+	input, err := types.NewSchema(fields...)
+	return input, unusable, err
+}
+
+// rowMembers returns the columns of a struct. Those of format 1 serve a model that needs one of them.
+func rowMembers(goType reflect.Type, fitted *types.Schema) []gostruct.Field {
+	members, former := gostruct.Fields(goType), gostruct.Format1Fields(goType)
+	for i := 0; fitted != nil && i < fitted.Len(); i++ {
+		then := fitted.Field(i)
+		isNeeded := func(member gostruct.Field) bool { return member.Name == then.Name }
+		if then.Format1 && !slices.ContainsFunc(members, isNeeded) && slices.ContainsFunc(former, isNeeded) {
+			return former
+		}
+	}
+	return members
+}
+
+// memberType returns the column type of a struct's field. Where the Go type has several, the fit
+// decides: a time gives the day or the clock time that it has in its own location, if that was fitted.
+func memberType(member gostruct.Field, fitted *types.Schema) (types.DataType, error) {
+	if member.Err != nil {
+		return nil, member.Err
+	}
+	if member.ColumnType != "" {
+		return types.Parse(member.ColumnType)
+	}
+	t := types.OfGo(member.Type)
+	if fitted == nil {
+		return t, t.Err()
+	}
+	then, ok := fitted.Lookup(member.Name)
+	if !ok {
+		return t, t.Err()
+	}
+	if t.Kind() == types.KindTimestamp && (then.Type.Kind() == types.KindDate || types.IsClockTime(then.Type)) {
+		return types.Plain(then.Type), nil
+	}
+	if structural := structuralType(t, then); structural != nil {
+		return structural, nil
+	}
+	return t, t.Err()
+}
+
+// explainMissing replaces the error for a missing column by the reason that its field is unusable.
+func explainMissing(err error, unusable map[string]error) error {
+	if name, ok := names.Unknown(err); ok {
+		for field, reason := range unusable {
+			if strings.EqualFold(field, name) {
+				return fmt.Errorf("column %q: %w", field, reason)
+			}
+		}
+	}
+	return err
 }
 
 // Apply transforms *in into *result. It reuses the slices in *result, whose memory then belongs to

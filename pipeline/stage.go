@@ -66,6 +66,14 @@ func (b Base[S]) WithInputCols(names ...string) S { return b.With(params.InputCo
 // WithOutputCols returns a copy of the stage that writes the named columns.
 func (b Base[S]) WithOutputCols(names ...string) S { return b.With(params.OutputCols.To(names)) }
 
+// WithHandleInvalid returns a copy of the stage that, for a row that it fails on, stops ("error"),
+// drops the row ("skip") or keeps it ("keep"). A function gives null for a row that it keeps.
+func (b Base[S]) WithHandleInvalid(choice string) S { return b.With(params.HandleInvalid.To(choice)) }
+
+// WithoutProbes returns a copy of the stage that saving and loading do not call on made-up inputs.
+// Loading then cannot tell whether its code has changed.
+func (b Base[S]) WithoutProbes() S { return b.remake(b.set.WithoutProbes()) }
+
 // Transform runs the stage alone, as [Model.Transform] does. An estimator must be fitted first.
 func (b Base[S]) Transform(ctx context.Context, df *frame.Frame, options ...Option) (*frame.Frame, error) {
 	return NewModel(b.remake(b.set)).Transform(ctx, df, options...)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -36,9 +35,7 @@ func newTransform(g *graph, selection []string) (*transform, error) {
 	if err != nil {
 		return nil, err
 	}
-	passed := slices.DeleteFunc(slices.Clone(results), func(id int) bool { return id >= g.input.Len() })
-	reads := slices.Compact(slices.Sorted(slices.Values(append(passed, p.loads...))))
-	t := &transform{program: p, selection: selection, results: results, output: output, reads: reads}
+	t := &transform{program: p, selection: selection, results: results, output: output, reads: p.inputsOf(results)}
 	t.chunkRows.Store(int64(p.firstChunkRows()))
 	return t, nil
 }

@@ -96,7 +96,11 @@ func (r *Registry) New(key string, settings ...params.Setting) (pipeline.Stage, 
 	r.mutex.RLock()
 	stage := r.stages[key]
 	r.mutex.RUnlock()
-	return stage.WithParams(stage.Params().With(settings...)), nil
+	set := stage.Params().With(settings...)
+	if _, isPipeline := stage.(interface{ Stages() []pipeline.Stage }); isPipeline && set.Err() != nil {
+		return nil, fmt.Errorf("a registered pipeline takes no params, as they belong to its stages: %w", set.Err())
+	}
+	return stage.WithParams(set), nil
 }
 
 // Check returns a [MissingError] with every one of keys that is not registered, or nil.

@@ -34,6 +34,7 @@ var scalars = map[Kind]struct {
 	KindBytes:     {"bytes", arrow.BinaryTypes.Binary},
 	KindDate:      {"date", arrow.FixedWidthTypes.Date32},
 	KindTimestamp: {"timestamp", arrow.FixedWidthTypes.Timestamp_us},
+	KindDuration:  {"duration", arrow.FixedWidthTypes.Duration_ns},
 	KindVector:    {"vector", vectorStorage},
 	KindNull:      {"null", arrow.Null},
 }
@@ -44,10 +45,24 @@ var arrowKinds = map[arrow.Type]Kind{
 	arrow.UINT8: KindUint8, arrow.UINT16: KindUint16, arrow.UINT32: KindUint32, arrow.UINT64: KindUint64,
 	arrow.STRING: KindString, arrow.LARGE_STRING: KindString, arrow.STRING_VIEW: KindString,
 	arrow.BINARY: KindBytes, arrow.LARGE_BINARY: KindBytes, arrow.BINARY_VIEW: KindBytes, arrow.FIXED_SIZE_BINARY: KindBytes,
-	arrow.DATE32: KindDate, arrow.DATE64: KindDate, arrow.TIMESTAMP: KindTimestamp,
+	arrow.DATE32: KindDate, arrow.DATE64: KindDate, arrow.TIMESTAMP: KindTimestamp, arrow.DURATION: KindDuration,
 }
 
 func scalar(kind Kind) *dataType { return &dataType{kind: kind, storage: scalars[kind].storage} }
+
+func clockTime() *dataType {
+	return &dataType{kind: KindTimestamp, storage: &arrow.TimestampType{Unit: arrow.Microsecond}}
+}
+
+// IsClockTime reports whether t is a timestamp without a zone, as [ClockTime] is.
+func IsClockTime(t DataType) bool {
+	storage := t.Arrow()
+	if encoded, ok := storage.(*arrow.DictionaryType); ok {
+		storage = encoded.ValueType
+	}
+	stamp, ok := storage.(*arrow.TimestampType)
+	return ok && stamp.TimeZone == ""
+}
 
 func nested(kind Kind, children ...Field) *dataType {
 	stored, seen := make([]arrow.Field, len(children)), map[string]bool{}
@@ -113,6 +128,9 @@ func meaning(storage arrow.DataType) DataType {
 // Plain returns t in the storage that stages write. Decimals and other types have none, and give
 // a type that carries an error.
 func Plain(t DataType) DataType {
+	if IsClockTime(t) {
+		return clockTime()
+	}
 	if _, ok := scalars[t.Kind()]; ok {
 		return scalar(t.Kind())
 	}

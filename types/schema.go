@@ -3,8 +3,12 @@ package types
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/stagecraft/stagecraft/internal/display"
 	"github.com/stagecraft/stagecraft/internal/names"
@@ -133,4 +137,16 @@ func (s *Schema) String() string {
 		fmt.Fprintln(&text, field)
 	}
 	return text.String()
+}
+
+// Identical is a stricter [Schema.Equal], which also compares storage, metadata and notation:
+// whatever holds of a table with the one schema holds of a table with the other.
+func (s *Schema) Identical(other *Schema) bool {
+	return s == other || maps.Equal(s.metadata, other.metadata) && slices.EqualFunc(s.fields, other.fields, Field.identical)
+}
+
+func (f Field) identical(other Field) bool {
+	return f.Equal(other) && f.Type.GoType() == other.Type.GoType() && (f.Slots == nil) == (other.Slots == nil) &&
+		arrow.TypeEqual(f.Type.Arrow(), other.Type.Arrow(), arrow.CheckMetadata()) &&
+		maps.Equal(f.Metadata, other.Metadata) && reflect.DeepEqual(f.Notation, other.Notation)
 }

@@ -49,8 +49,8 @@ func quoteName(name string) string {
 func endsWord(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // Parse reads a type as [DataType.String] writes it: boolean, int8 to int64, uint8 to uint64,
-// float, double, decimal(p,s), string, bytes, date, timestamp, vector, array<T>, map<K,V> or
-// struct<name:T,...>.
+// float, double, decimal(p,s), string, bytes, date, timestamp, duration, vector, array<T>, map<K,V> or
+// struct<name:T,...>. It also reads timestamp_ntz, Spark's name for [ClockTime].
 func Parse(text string) (DataType, error) {
 	p := parser{rest: text}
 	t := p.dataType(0)
@@ -100,6 +100,8 @@ func (p *parser) dataType(depth int) DataType {
 		scale := p.integer()
 		p.expect(")")
 		return FromArrow(&arrow.Decimal256Type{Precision: precision, Scale: scale})
+	case "timestamp_ntz":
+		return clockTime()
 	case "other":
 		p.expect("(")
 		t := &dataType{kind: KindOther, name: p.word(), storage: arrow.Null}
@@ -120,7 +122,7 @@ func (p *parser) dataType(depth int) DataType {
 		}
 	}
 	return p.fail(errors.New("want boolean, int8 to int64, uint8 to uint64, float, double, string, bytes, " +
-		"date, timestamp, vector, array<T>, map<K,V> or struct<name:T,...>"))
+		"date, timestamp, duration, vector, array<T>, map<K,V> or struct<name:T,...>"))
 }
 
 // word consumes a bare or quoted name.

@@ -12,6 +12,7 @@
 package types
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -41,6 +42,7 @@ const (
 	KindBytes
 	KindDate
 	KindTimestamp
+	KindDuration
 	KindVector
 	KindArray
 	KindMap
@@ -69,6 +71,8 @@ type DataType interface {
 	String() string
 	// Err says why a Go type has no column type, where Kind is KindInvalid.
 	Err() error
+	// GoType returns the Go type that [Of] made it of, or nil. It plays no part in Equal.
+	GoType() reflect.Type
 
 	describe() *dataType
 }
@@ -103,6 +107,11 @@ var (
 	Date = Type[time.Time]{dataType: scalar(KindDate)}
 	// Timestamp keeps an instant to the microsecond, as Spark does, and reads as UTC.
 	Timestamp = Of[time.Time]()
+	// ClockTime is a timestamp without a zone. It keeps the clock time that a time has in its own
+	// location, and reads as that clock time in UTC.
+	ClockTime = Type[time.Time]{dataType: clockTime()}
+	// Duration keeps a length of time to the nanosecond.
+	Duration = Of[time.Duration]()
 	// VectorType holds dense and sparse vectors.
 	VectorType = Of[Vector]()
 )
@@ -135,12 +144,14 @@ type dataType struct {
 	storage  arrow.DataType
 	name     string // of a decimal or other type
 	err      error
+	goType   reflect.Type
 }
 
 func (t *dataType) Kind() Kind            { return t.kind }
 func (t *dataType) Children() []Field     { return t.children }
 func (t *dataType) Arrow() arrow.DataType { return t.storage }
 func (t *dataType) Err() error            { return t.err }
+func (t *dataType) GoType() reflect.Type  { return t.goType }
 func (t *dataType) describe() *dataType   { return t }
 
 func (t *dataType) Equal(other DataType) bool {
@@ -153,7 +164,3 @@ func (t *dataType) Equal(other DataType) bool {
 }
 
 func invalid(err error) *dataType { return &dataType{kind: KindInvalid, storage: arrow.Null, err: err} }
-
-// RawBytes is text that is lent, as with sql.RawBytes: it must not be changed, and lasts only until
-// the function that was given it returns. It is the way to read a string column without a copy.
-type RawBytes []byte

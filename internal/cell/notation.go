@@ -85,6 +85,12 @@ func (n Notation) Append(c *colbuf.Column, text []byte) error {
 		return appendBool(c, text)
 	case types.KindDate, types.KindTimestamp:
 		return n.appendTime(c, text)
+	case types.KindDuration:
+		d, err := time.ParseDuration(string(text))
+		if err != nil || c.AppendDuration(d) != nil {
+			return ErrMisfit
+		}
+		return nil
 	case types.KindDouble:
 		return appendFloat[float64](n, c, text)
 	case types.KindFloat:

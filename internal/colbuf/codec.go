@@ -16,37 +16,35 @@ var ErrNull = errors.New("null")
 // The pointers that its methods take escape to the heap, so hot code points into reused memory.
 type Codec[T any] struct{ codec }
 
-// NewCodec returns the codec between T and columns of type t, which is [types.Of] T, except that
-// a time may be a date and bytes may be a string.
+// NewCodec returns the codec between T and columns of type t. That is [types.Of] T or [Format1Type]
+// of T, except that a time may be a date, bytes may be a string, and a struct may lack fields.
 func NewCodec[T any](t types.DataType) (*Codec[T], error) {
-	if err := t.Err(); err != nil {
+	compiled, err := newCodec(reflect.TypeFor[T](), t)
+	if err != nil {
 		return nil, err
 	}
-	compiled, err := compile(reflect.TypeFor[T](), t)
-	return &Codec[T]{compiled}, err
+	return &Codec[T]{*compiled}, nil
 }
+
+// HoldsNull reports whether a T can stand for a null.
+func (k *Codec[T]) HoldsNull() bool { return k.setNull != nil }
 
 // Read sets *dst to row i. The value is the caller's to keep and change. It reuses the slices in
 // *dst, and nothing else of it.
 func (k *Codec[T]) Read(c *Column, i int, dst *T) error {
-	return k.get(c, i, unsafe.Pointer(dst), false)
+	return k.get(c, i, unsafe.Pointer(dst), nil)
 }
 
-// ReadAll is Read for each of dst, from row start on.
-func (k *Codec[T]) ReadAll(c *Column, start int, dst []T) (err error) {
-	if k.isString && !c.HasNulls() {
-		return k.getAll(c, start, (*sliceHeader)(unsafe.Pointer(&dst)), false)
-	}
-	for i := 0; i < len(dst) && err == nil; i++ {
-		err = k.Read(c, start+i, &dst[i])
-	}
-	return err
+// Lend is like Read, but allocates from arena: the value's slices and pointers last until that is
+// reset, and its [types.RawBytes] until the column changes. Its strings last.
+func (k *Codec[T]) Lend(c *Column, i int, dst *T, arena *Arena) error {
+	return k.get(c, i, unsafe.Pointer(dst), arena)
 }
 
-// Borrow is like Read, but the value points into the column: it must not be changed or kept.
-// It overwrites whatever *dst points to, so dst must never have been passed to Read or to a user.
-func (k *Codec[T]) Borrow(c *Column, i int, dst *T) error {
-	return k.get(c, i, unsafe.Pointer(dst), true)
+// ReadAll fills dst with the rows from start on. It is Lend for each or, with a nil arena, Read.
+// It returns how many it has read.
+func (k *Codec[T]) ReadAll(c *Column, start int, dst []T, arena *Arena) (int, error) {
+	return k.getAll(c, start, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), arena)
 }
 
 // Append appends a copy of *value. After an error the column must be reset.

@@ -11,7 +11,6 @@ package colbuf
 
 import (
 	"fmt"
-	"time"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -47,6 +46,7 @@ type buffer = struct {
 	typ        types.DataType
 	width      int // of a fixed-width value, else 0
 	unit       arrow.TimeUnit
+	hasOffsets bool
 	dictionary *dictionary
 	listEnds   []int // scratch for reading vectors
 }
@@ -54,7 +54,7 @@ type buffer = struct {
 var widths = [types.KindOther + 1]int{
 	types.KindBool: 1, types.KindInt8: 1, types.KindUint8: 1, types.KindInt16: 2, types.KindUint16: 2,
 	types.KindInt32: 4, types.KindUint32: 4, types.KindFloat: 4, types.KindDate: 4,
-	types.KindInt64: 8, types.KindUint64: 8, types.KindDouble: 8, types.KindTimestamp: 8,
+	types.KindInt64: 8, types.KindUint64: 8, types.KindDouble: 8, types.KindTimestamp: 8, types.KindDuration: 8,
 }
 
 // New returns an empty column of type t.
@@ -64,8 +64,8 @@ func New(t types.DataType) *Column {
 	if encoded, ok := storage.(*arrow.DictionaryType); ok {
 		storage = encoded.ValueType
 	}
-	if stamp, ok := storage.(*arrow.TimestampType); ok {
-		c.unit = stamp.Unit
+	if timed, ok := storage.(arrow.TemporalWithUnit); ok {
+		c.unit = timed.TimeUnit()
 	}
 	switch {
 	case c.kind == types.KindVector:
@@ -192,6 +192,12 @@ func (c *Column) MustBe(kind types.Kind) {
 	}
 }
 
+// Shrink removes the last n rows of a column of fixed-width values, none of which is null.
+func (c *Column) Shrink(n int) {
+	c.data = c.data[:len(c.data)-n*c.width]
+	c.rows -= n
+}
+
 // grow appends n fixed-width rows and returns their bytes.
 func (c *Column) grow(n int) []byte {
 	start, end := len(c.data), len(c.data)+n*c.width
@@ -259,45 +265,6 @@ func (c *Column) AppendBytes(text []byte) {
 	c.rows++
 }
 
-const secondsPerDay = 24 * 60 * 60
-
-// Time returns row i of a date or timestamp column, in UTC.
-func (c *Column) Time(i int) time.Time {
-	if c.kind == types.KindDate {
-		return time.Unix(int64(view[int32](c.data)[i])*secondsPerDay, 0).UTC()
-	}
-	c.MustBe(types.KindTimestamp)
-	return view[arrow.Timestamp](c.data)[i].ToTime(c.unit)
-}
-
-// AppendTime appends a row to a date or timestamp column, or fails if the column cannot hold it.
-func (c *Column) AppendTime(t time.Time) error {
-	if c.kind == types.KindDate {
-		seconds := t.Unix()
-		if t.Location() != time.UTC {
-			_, offset := t.Zone()
-			seconds += int64(offset)
-		}
-		days := seconds / secondsPerDay
-		if seconds < days*secondsPerDay {
-			days--
-		}
-		if days != int64(int32(days)) {
-			return fmt.Errorf("%v is out of the range of a date", t)
-		}
-		view[int32](c.grow(1))[0] = int32(days)
-		return nil
-	}
-	c.MustBe(types.KindTimestamp)
-	tick := int64(c.unit.Multiplier())
-	stamp := arrow.Timestamp(t.Unix()*(int64(time.Second)/tick) + int64(t.Nanosecond())/tick)
-	if stamp.ToTime(c.unit).Unix() != t.Unix() {
-		return fmt.Errorf("%v is out of the range of a timestamp", t)
-	}
-	view[arrow.Timestamp](c.grow(1))[0] = stamp
-	return nil
-}
-
 // Child returns an array's elements (0), a map's keys (0) or values (1), or a struct's field k.
 func (c *Column) Child(k int) *Column { return c.children[k] }
 
@@ -311,6 +278,13 @@ func (c *Column) EndRow() {
 		c.offsets = append(c.offsets, c.children[0].rows)
 	}
 	c.rows++
+}
+
+// EndRowsLike gives an empty column of arrays the rows of from, whose elements it has been given
+// as many of.
+func (c *Column) EndRowsLike(from *Column) {
+	c.appendOffsets(from.offsets, 0)
+	c.CopyNulls(from)
 }
 
 // Zip makes the struct column c a view of fields, which have equal lengths and stay their owner's.

@@ -140,7 +140,7 @@ func TestLoadReplacesTheRowWithTextOfAnyLength(t *testing.T) {
 		}
 		var got row
 		check.OK(t, codec.Load(c, &want))
-		check.OK(t, codec.Borrow(c, 0, &got))
+		check.OK(t, codec.Read(c, 0, &got))
 		check.Equal(t, got, want)
 		check.Equal(t, []int{c.Child(0).Len(), c.Child(1).Len()}, []int{1, 1})
 	}

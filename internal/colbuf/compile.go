@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 	"unsafe"
 
+	"github.com/stagecraft/stagecraft/internal/gostruct"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -16,38 +16,62 @@ type codec struct {
 	goType   reflect.Type
 	size     uintptr
 	kind     types.Kind
+	number   int  // tells it from the other codecs of one compilation
 	flat     bool // the Go value has the column's layout
 	isString bool
+	isRaw    bool         // it is types.RawBytes
 	fields   []fieldCodec // of a struct
 	element  *codec       // of a slice
-	pointee  *codec       // of a pointer, which is what can hold a null
+	pointee  *codec       // of a pointer
 
-	read  func(c *Column, i int, dst unsafe.Pointer, borrow bool) error // of a row that is not null
-	write func(c *Column, src unsafe.Pointer) error
+	// read sets dst to a row that is not null. It allocates from arena, unless that is nil.
+	read func(c *Column, i int, dst unsafe.Pointer, arena *Arena) error
+	// setNull is nil if the Go type cannot hold a null.
+	setNull func(dst unsafe.Pointer)
+	write   func(c *Column, src unsafe.Pointer) error
 }
 
-type fieldCodec struct {
-	codec
-	name   string
-	offset uintptr
-
-	isWord, isText bool // it is, or points to, an 8-byte number or a string
-}
-
-func (f *fieldCodec) named(err error) error { return fmt.Errorf("%q: %w", f.name, err) }
-
-func (k *codec) get(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
+// get sets dst to row i, which may be null.
+func (k *codec) get(c *Column, i int, dst unsafe.Pointer, arena *Arena) error {
 	c.MustBe(k.kind)
 	if !c.IsNull(i) {
-		return k.read(c, i, dst, borrow)
+		return k.read(c, i, dst, arena)
 	}
-	if k.pointee == nil {
+	if k.setNull == nil {
 		return fmt.Errorf("a %w does not fit %s; use *%[2]s", ErrNull, k.goType)
 	}
-	*(*unsafe.Pointer)(dst) = nil
+	k.setNull(dst)
 	return nil
 }
 
+// getAll sets the n values at first to the rows from start on. It returns how many it has set.
+func (k *codec) getAll(c *Column, start int, first unsafe.Pointer, n int, arena *Arena) (int, error) {
+	c.MustBe(k.kind)
+	hasNulls := c.HasNullsIn(start, start+n)
+	switch {
+	case k.flat && !hasNulls:
+		copy(unsafe.Slice((*byte)(first), n*c.width), c.data[start*c.width:])
+	case k.isString && !hasNulls:
+		texts := unsafe.Slice((*string)(first), n)
+		for j := range texts {
+			texts[j] = c.keptText(start + j)
+		}
+	case k.isRaw && !hasNulls && arena != nil:
+		texts := unsafe.Slice((*[]byte)(first), n)
+		for j := range texts {
+			texts[j] = slices.Clip(c.Bytes(start + j))
+		}
+	default:
+		for j := range n {
+			if err := k.get(c, start+j, unsafe.Add(first, uintptr(j)*k.size), arena); err != nil {
+				return j, err
+			}
+		}
+	}
+	return n, nil
+}
+
+// writeAll appends the n values at first.
 func (k *codec) writeAll(c *Column, first unsafe.Pointer, n int) error {
 	c.MustBe(k.kind)
 	switch {
@@ -72,30 +96,82 @@ func (k *codec) writeAll(c *Column, first unsafe.Pointer, n int) error {
 	return nil
 }
 
-func compile(goType reflect.Type, t types.DataType) (codec, error) {
-	k := codec{goType: goType, size: goType.Size(), kind: t.Kind()}
-	isText := k.kind == types.KindString || k.kind == types.KindBytes
-	switch goKind := goType.Kind(); {
-	case goKind == reflect.Pointer:
-		return k.pointer(t)
-	case flatKind(goType) == k.kind:
-		return k.fixed(), nil
-	case isText && goKind == reflect.String:
-		return k.text(), nil
-	case isText && goKind == reflect.Slice && goType.Elem().Kind() == reflect.Uint8:
-		return k.bytes(), nil
-	case (k.kind == types.KindDate || k.kind == types.KindTimestamp) && goType.ConvertibleTo(reflect.TypeFor[time.Time]()):
-		return k.time(), nil
-	case k.kind == types.KindVector && goType == reflect.TypeFor[types.Vector]():
-		return k.vector(), nil
-	case k.kind == types.KindArray && goKind == reflect.Slice:
-		return k.slice(t)
-	case k.kind == types.KindMap && goKind == reflect.Map:
-		return k.mapping(t)
-	case k.kind == types.KindStruct && goKind == reflect.Struct:
-		return k.structure(t)
+// A compiler builds the codec of a Go type, and those of its parts.
+type compiler struct{ codecs int }
+
+func newCodec(goType reflect.Type, t types.DataType) (*codec, error) {
+	if err := t.Err(); err != nil {
+		return nil, err
 	}
-	return k, fmt.Errorf("the Go type %s does not hold values of type %s", goType, t)
+	return new(compiler).compile(goType, t)
+}
+
+// blank returns a numbered codec that can neither read nor write yet.
+func (m *compiler) blank(goType reflect.Type, kind types.Kind) *codec {
+	m.codecs++
+	return &codec{goType: goType, size: goType.Size(), kind: kind, number: m.codecs - 1}
+}
+
+func (m *compiler) compile(goType reflect.Type, t types.DataType) (*codec, error) {
+	k := m.blank(goType, t.Kind())
+	goKind := goType.Kind()
+	isText := k.kind == types.KindString || k.kind == types.KindBytes
+	isTime := k.kind == types.KindDate || k.kind == types.KindTimestamp
+	form := formFor(goType, t)
+	switch {
+	case goKind == reflect.Pointer:
+		return k, m.pointer(k, t)
+	case form == gostruct.Optional:
+		return k, m.optional(k, t)
+	case form == gostruct.Text && isText:
+		k.marshalledText()
+	case form == gostruct.JSON && isText:
+		m.rawJSON(k)
+	case form == gostruct.Time && isTime:
+		k.time()
+	case form == gostruct.Duration && k.kind == types.KindDuration:
+		k.duration()
+	case flatKind(goType) == k.kind:
+		k.fixed()
+	case isText && goKind == reflect.String:
+		k.text()
+	case isText && goKind == reflect.Slice && goType.Elem().Kind() == reflect.Uint8:
+		m.bytes(k)
+	case isText && goKind == reflect.Array && goType.Elem().Kind() == reflect.Uint8:
+		k.byteArray()
+	case k.kind == types.KindVector && goType == reflect.TypeFor[types.Vector]():
+		m.vector(k)
+	case k.kind == types.KindArray && goKind == reflect.Slice:
+		return k, m.slice(k, t)
+	case k.kind == types.KindArray && goKind == reflect.Array:
+		return k, m.array(k, t)
+	case k.kind == types.KindMap && goKind == reflect.Map:
+		return k, m.mapping(k, t)
+	case k.kind == types.KindStruct && goKind == reflect.Struct:
+		return k, m.structure(k, t)
+	default:
+		return nil, fmt.Errorf("the Go type %s does not hold values of type %s", goType, t)
+	}
+	return k, nil
+}
+
+// formFor returns the form in which goType meets a column of type t. That is its own, unless t was
+// not made from a Go type and spells out its structure: a coltype tag and [Format1Type] can.
+func formFor(goType reflect.Type, t types.DataType) gostruct.Form {
+	form := gostruct.FormOf(goType)
+	if form == gostruct.Structural || form == gostruct.Time {
+		return form
+	}
+	if t.GoType() == nil && t.Equal(Format1Type(goType)) {
+		return gostruct.Structural
+	}
+	return form
+}
+
+// HoldsNull reports whether a goType can stand for a null in a column of type t.
+func HoldsNull(goType reflect.Type, t types.DataType) bool {
+	form := formFor(goType, t)
+	return goType.Kind() == reflect.Pointer || form == gostruct.Optional || form == gostruct.JSON
 }
 
 // flatKind returns the kind of column that has the layout of a Go bool, integer or float.
@@ -112,125 +188,4 @@ func flatKind(t reflect.Type) types.Kind {
 		return types.KindFloat + rank - 2
 	}
 	return types.KindInvalid
-}
-
-func (k codec) fixed() codec {
-	k.flat = true
-	switch k.size {
-	case 1:
-		k.read, k.write = readFixed[uint8], writeFixed[uint8]
-	case 2:
-		k.read, k.write = readFixed[uint16], writeFixed[uint16]
-	case 4:
-		k.read, k.write = readFixed[uint32], writeFixed[uint32]
-	default:
-		k.read, k.write = readFixed[uint64], writeFixed[uint64]
-	}
-	return k
-}
-
-func readFixed[T Number](c *Column, i int, dst unsafe.Pointer, _ bool) error {
-	*(*T)(dst) = view[T](c.data)[i]
-	return nil
-}
-
-func writeFixed[T Number](c *Column, src unsafe.Pointer) error {
-	view[T](c.grow(1))[0] = *(*T)(src)
-	return nil
-}
-
-func (c *Column) textFor(i int, borrow bool) string {
-	if borrow {
-		return c.LentText(i)
-	}
-	return c.keptText(i)
-}
-
-func (k codec) text() codec {
-	k.isString = true
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		*(*string)(dst) = c.textFor(i, borrow)
-		return nil
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error {
-		c.AppendText(*(*string)(src))
-		return nil
-	}
-	return k
-}
-
-// assign sets *dst to values, or to a copy of them in dst's memory.
-func assign[T any](dst *[]T, values []T, borrow bool) {
-	if borrow {
-		*dst = slices.Clip(values)
-	} else {
-		*dst = (*dst)[:0]
-		*dst = append(*dst, values...)
-	}
-}
-
-func (k codec) bytes() codec {
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		assign((*[]byte)(dst), c.Bytes(i), borrow)
-		return nil
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error {
-		c.AppendText(AsString(*(*[]byte)(src)))
-		return nil
-	}
-	return k
-}
-
-func (k codec) time() codec {
-	k.read = func(c *Column, i int, dst unsafe.Pointer, _ bool) error {
-		*(*time.Time)(dst) = c.Time(i)
-		return nil
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error { return c.AppendTime(*(*time.Time)(src)) }
-	return k
-}
-
-func (k codec) vector() codec {
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		to := (*types.Vector)(dst)
-		size, indices, values := c.VectorParts(i)
-		to.Size = size
-		assign(&to.Indices, indices, borrow)
-		assign(&to.Values, values, borrow)
-		return nil
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error {
-		v := (*types.Vector)(src)
-		if err := v.Check(); err != nil {
-			return err
-		}
-		c.AppendVector(*v)
-		return nil
-	}
-	return k
-}
-
-func (k codec) pointer(t types.DataType) (codec, error) {
-	pointee := k.goType.Elem()
-	element, err := compile(pointee, t)
-	k.pointee = &element
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		target := (*unsafe.Pointer)(dst)
-		switch {
-		case borrow && element.flat:
-			*target = unsafe.Pointer(&c.data[i*c.width])
-			return nil
-		case !borrow || *target == nil:
-			*target = reflect.New(pointee).UnsafePointer()
-		}
-		return element.read(c, i, *target, borrow)
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error {
-		if target := *(*unsafe.Pointer)(src); target != nil {
-			return element.write(c, target)
-		}
-		c.AppendNull()
-		return nil
-	}
-	return k, err
 }

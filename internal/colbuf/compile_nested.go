@@ -5,34 +5,69 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/stagecraft/stagecraft/internal/gostruct"
 	"github.com/stagecraft/stagecraft/types"
 )
 
-func (k codec) slice(t types.DataType) (codec, error) {
-	sliceType := k.goType
-	element, err := compile(sliceType.Elem(), t.Children()[0].Type)
-	k.element = &element
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
+func (m *compiler) pointer(k *codec, t types.DataType) error {
+	pointee, err := m.compile(k.goType.Elem(), t)
+	k.pointee = pointee
+	k.setNull = func(dst unsafe.Pointer) { *(*unsafe.Pointer)(dst) = nil }
+	k.read = func(c *Column, i int, dst unsafe.Pointer, arena *Arena) error {
+		target := (*unsafe.Pointer)(dst)
+		if arena == nil {
+			*target = reflect.New(pointee.goType).UnsafePointer()
+		} else {
+			*target = arena.take(pointee, 1)
+		}
+		return pointee.read(c, i, *target, arena)
+	}
+	k.write = func(c *Column, src unsafe.Pointer) error {
+		if target := *(*unsafe.Pointer)(src); target != nil {
+			return pointee.write(c, target)
+		}
+		c.AppendNull()
+		return nil
+	}
+	return err
+}
+
+// optional is for sql.Null[T] and its like.
+func (m *compiler) optional(k *codec, t types.DataType) error {
+	value, err := m.compile(gostruct.OptionalValue(k.goType).Type, t)
+	validAt := gostruct.OptionalValid(k.goType).Offset
+	k.setNull = func(dst unsafe.Pointer) { reflect.NewAt(k.goType, dst).Elem().SetZero() }
+	k.read = func(c *Column, i int, dst unsafe.Pointer, arena *Arena) error {
+		*(*bool)(unsafe.Add(dst, validAt)) = true
+		return value.read(c, i, dst, arena)
+	}
+	k.write = func(c *Column, src unsafe.Pointer) error {
+		if *(*bool)(unsafe.Add(src, validAt)) {
+			return value.write(c, src)
+		}
+		c.AppendNull()
+		return nil
+	}
+	return err
+}
+
+func (m *compiler) slice(k *codec, t types.DataType) error {
+	element, err := m.compile(k.goType.Elem(), t.Children()[0].Type)
+	k.element = element
+	k.read = func(c *Column, i int, dst unsafe.Pointer, arena *Arena) error {
 		start, end := c.Span(i)
-		n, child, header := end-start, c.children[0], (*sliceHeader)(dst)
-		if child.HasNulls() && element.pointee == nil {
-			for j := range child.nullsIn(start, end) {
-				return fmt.Errorf("element %d is %w, which does not fit %s; use []*%s", j, ErrNull, sliceType, element.goType)
-			}
-		}
-		if element.flat && borrow {
-			*header = sliceHeader{unsafe.Pointer(unsafe.SliceData(child.data[start*child.width : end*child.width])), n, n}
-			return nil
-		}
-		if header.len = 0; n > header.cap {
-			reflect.NewAt(sliceType, dst).Elem().Grow(n)
+		n := end - start
+		header := (*sliceHeader)(dst)
+		if arena != nil {
+			*header = sliceHeader{arena.take(element, n), n, n}
+		} else if n > header.cap {
+			header.len = 0
+			reflect.NewAt(k.goType, dst).Elem().Grow(n)
 		}
 		header.len = n
-		return element.getAll(child, start, header, borrow)
+		return element.getElements(c.children[0], start, header.data, n, arena)
 	}
 	k.write = func(c *Column, src unsafe.Pointer) error {
 		header := (*sliceHeader)(src)
@@ -40,127 +75,105 @@ func (k codec) slice(t types.DataType) (codec, error) {
 		c.EndRow()
 		return err
 	}
-	return k, err
+	return err
 }
 
-// getAll fills a slice with the rows from start on. Null rows need a pointer codec.
-func (k *codec) getAll(c *Column, start int, dst *sliceHeader, borrow bool) error {
-	c.MustBe(k.kind)
-	switch {
-	case k.flat:
-		copy(unsafe.Slice((*byte)(dst.data), dst.len*c.width), c.data[start*c.width:])
-	case k.isString:
-		texts := unsafe.Slice((*string)(dst.data), dst.len)
-		for j := range texts {
-			texts[j] = c.textFor(start+j, borrow)
-		}
-	default:
-		for j := range dst.len {
-			if err := k.get(c, start+j, unsafe.Add(dst.data, uintptr(j)*k.size), borrow); err != nil {
-				return fmt.Errorf("element %d: %w", j, err)
-			}
-		}
-	}
-	return nil
-}
-
-// mapping writes entries in the order of their keys, so that equal maps give equal columns.
-func (k codec) mapping(t types.DataType) (codec, error) {
-	mapType := k.goType
-	key, keyErr := compile(mapType.Key(), t.Children()[0].Type)
-	value, valueErr := compile(mapType.Elem(), t.Children()[1].Type)
-	order := keyOrder(mapType.Key())
-	if order == nil {
-		return k, fmt.Errorf("the keys of %s must be booleans, numbers, strings or times", mapType)
-	}
-	k.read = func(c *Column, i int, dst unsafe.Pointer, _ bool) error {
+func (m *compiler) array(k *codec, t types.DataType) error {
+	element, err := m.compile(k.goType.Elem(), t.Children()[0].Type)
+	n := k.goType.Len()
+	k.read = func(c *Column, i int, dst unsafe.Pointer, arena *Arena) error {
 		start, end := c.Span(i)
-		entries := reflect.MakeMapWithSize(mapType, end-start)
+		if end-start != n {
+			return fmt.Errorf("%d elements do not fit %s", end-start, k.goType)
+		}
+		return element.getElements(c.children[0], start, dst, n, arena)
+	}
+	k.write = func(c *Column, src unsafe.Pointer) error {
+		err := element.writeAll(c.children[0], src, n)
+		c.EndRow()
+		return err
+	}
+	return err
+}
+
+// getElements is getAll with an error that names the element.
+func (k *codec) getElements(c *Column, start int, first unsafe.Pointer, n int, arena *Arena) error {
+	done, err := k.getAll(c, start, first, n, arena)
+	switch {
+	case err == nil:
+		return nil
+	case c.IsNull(start + done):
+		return fmt.Errorf("element %d is %w, which does not fit []%s; use []*%[3]s", done, ErrNull, k.goType)
+	}
+	return fmt.Errorf("element %d: %w", done, err)
+}
+
+func (m *compiler) mapping(k *codec, t types.DataType) error {
+	keyType := t.Children()[0].Type
+	key, keyErr := m.compile(k.goType.Key(), keyType)
+	value, valueErr := m.compile(k.goType.Elem(), t.Children()[1].Type)
+	if keyType.Kind() >= types.KindVector || HoldsNull(k.goType.Key(), keyType) {
+		return fmt.Errorf("the keys of %s must be booleans, numbers, text or times", k.goType)
+	}
+	k.read = func(c *Column, i int, dst unsafe.Pointer, _ *Arena) error {
+		start, end := c.Span(i)
+		entries := reflect.MakeMapWithSize(k.goType, end-start)
 		for j := start; j < end; j++ {
 			k, v := reflect.New(key.goType), reflect.New(value.goType)
-			if err := cmp.Or(key.get(c.children[0], j, k.UnsafePointer(), false), value.get(c.children[1], j, v.UnsafePointer(), false)); err != nil {
+			keyErr := key.get(c.children[0], j, k.UnsafePointer(), nil)
+			valueErr := value.get(c.children[1], j, v.UnsafePointer(), nil)
+			if err := cmp.Or(keyErr, valueErr); err != nil {
 				return fmt.Errorf("entry %v: %w", k.Elem(), err)
 			}
 			entries.SetMapIndex(k.Elem(), v.Elem())
 		}
-		reflect.NewAt(mapType, dst).Elem().Set(entries)
+		reflect.NewAt(k.goType, dst).Elem().Set(entries)
 		return nil
 	}
 	k.write = func(c *Column, src unsafe.Pointer) error {
-		var entries [][2]reflect.Value
-		for cursor := reflect.NewAt(mapType, src).Elem().MapRange(); cursor.Next(); {
-			k, v := reflect.New(key.goType), reflect.New(value.goType)
-			k.Elem().SetIterKey(cursor)
-			v.Elem().SetIterValue(cursor)
-			entries = append(entries, [2]reflect.Value{k, v})
-		}
-		slices.SortFunc(entries, func(a, b [2]reflect.Value) int { return order(a[0].Elem(), b[0].Elem()) })
-		for _, entry := range entries {
-			if err := cmp.Or(key.write(c.children[0], entry[0].UnsafePointer()), value.write(c.children[1], entry[1].UnsafePointer())); err != nil {
-				return err
-			}
-		}
-		c.EndRow()
-		return nil
+		return writeEntries(c, reflect.NewAt(k.goType, src).Elem(), key, value)
 	}
-	return k, cmp.Or(keyErr, valueErr)
+	return cmp.Or(keyErr, valueErr)
 }
 
-func keyOrder(t reflect.Type) func(a, b reflect.Value) int {
-	switch zero := reflect.Zero(t); {
-	case zero.CanInt():
-		return func(a, b reflect.Value) int { return cmp.Compare(a.Int(), b.Int()) }
-	case zero.CanUint():
-		return func(a, b reflect.Value) int { return cmp.Compare(a.Uint(), b.Uint()) }
-	case zero.CanFloat():
-		return func(a, b reflect.Value) int { return cmp.Compare(a.Float(), b.Float()) }
-	case t.Kind() == reflect.String:
-		return func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }
-	case t.Kind() == reflect.Bool:
-		return func(a, b reflect.Value) int { return cmp.Compare(fmt.Sprint(a.Bool()), fmt.Sprint(b.Bool())) }
-	case t == reflect.TypeFor[time.Time]():
-		return func(a, b reflect.Value) int { return a.Interface().(time.Time).Compare(b.Interface().(time.Time)) }
+// writeEntries appends a map in the order of its keys, so that equal maps give equal columns.
+func writeEntries(c *Column, entries reflect.Value, key, value *codec) error {
+	keys := New(c.children[0].typ)
+	var values []unsafe.Pointer
+	var order []int
+	k := reflect.New(key.goType)
+	for cursor := entries.MapRange(); cursor.Next(); {
+		k.Elem().SetIterKey(cursor)
+		if err := key.write(keys, k.UnsafePointer()); err != nil {
+			return err
+		}
+		v := reflect.New(value.goType)
+		v.Elem().SetIterValue(cursor)
+		order = append(order, len(values))
+		values = append(values, v.UnsafePointer())
 	}
+	slices.SortFunc(order, keys.compareRows)
+	for _, entry := range order {
+		if err := c.children[0].AppendRows(keys, entry, entry+1); err != nil {
+			return err
+		}
+		if err := value.write(c.children[1], values[entry]); err != nil {
+			return err
+		}
+	}
+	c.EndRow()
 	return nil
 }
 
-func (k codec) structure(t types.DataType) (codec, error) {
-	members, err := gostruct.Fields(k.goType)
-	if err != nil {
-		return k, err
+// compareRows orders two rows of a column of scalars.
+func (c *Column) compareRows(i, j int) int {
+	switch {
+	case c.holdsText():
+		return cmp.Compare(c.LentText(i), c.LentText(j))
+	case c.kind == types.KindDouble || c.kind == types.KindFloat:
+		return cmp.Compare(At[float64](c, i), At[float64](c, j))
+	case c.kind == types.KindUint64:
+		return cmp.Compare(At[uint64](c, i), At[uint64](c, j))
 	}
-	if len(members) != len(t.Children()) {
-		return k, fmt.Errorf("the Go type %s does not have the fields of %s", k.goType, t)
-	}
-	fields := make([]fieldCodec, len(members))
-	for i, member := range members {
-		f := &fields[i]
-		f.name, f.offset = member.Name, member.Offset
-		if f.codec, err = compile(member.Type, t.Children()[i].Type); err != nil {
-			return k, f.named(err)
-		}
-		value := cmp.Or(f.pointee, &f.codec)
-		f.isWord, f.isText = value.flat && value.size == 8, value.isString
-	}
-	k.fields = fields
-	k.read = func(c *Column, i int, dst unsafe.Pointer, borrow bool) error {
-		for j := range fields {
-			f := &fields[j]
-			if err := f.get(c.children[j], i, unsafe.Add(dst, f.offset), borrow); err != nil {
-				return f.named(err)
-			}
-		}
-		return nil
-	}
-	k.write = func(c *Column, src unsafe.Pointer) error {
-		for j := range fields {
-			f := &fields[j]
-			if err := f.write(c.children[j], unsafe.Add(src, f.offset)); err != nil {
-				return f.named(err)
-			}
-		}
-		c.rows++
-		return nil
-	}
-	return k, nil
+	return cmp.Compare(At[int64](c, i), At[int64](c, j))
 }

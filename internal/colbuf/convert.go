@@ -49,7 +49,7 @@ func (c *Column) appendValues(from *Column, start, end int) error {
 		}
 	default:
 		for k, field := range c.typ.Children() {
-			if err := c.children[k].AppendRows(from.children[findField(from.typ, field.Name, k)], start, end); err != nil {
+			if err := c.children[k].AppendRows(from.children[FindField(from.typ, field.Name, k)], start, end); err != nil {
 				return err
 			}
 		}
@@ -84,16 +84,17 @@ func Widens(from, to types.DataType) bool {
 		return from.Equal(to)
 	}
 	for k, child := range to.Children() {
-		if k = findField(from, child.Name, k); k < 0 || !Widens(from.Children()[k].Type, child.Type) {
+		k = FindField(from, child.Name, k)
+		if k < 0 || !Widens(from.Children()[k].Type, child.Type) {
 			return false
 		}
 	}
 	return true
 }
 
-// findField returns the position of t's child with this name, or else of the only one that differs
+// FindField returns the position of t's child with this name, or else of the only one that differs
 // from it in case, or else -1. It tries position likely first.
-func findField(t types.DataType, name string, likely int) int {
+func FindField(t types.DataType, name string, likely int) int {
 	fields := t.Children()
 	if likely < len(fields) && fields[likely].Name == name {
 		return likely
@@ -128,14 +129,36 @@ func (c *Column) appendWidened(from *Column, start, end int) error {
 		widen(Grow[float64](c, end-start), from, start)
 	default:
 		for i := start; i < end; i++ {
-			if from.IsNull(i) {
-				c.AppendNull()
-			} else if err := c.AppendTime(from.Time(i)); err != nil {
+			if err := c.appendTemporal(from, i); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// appendTemporal appends row i of a column of dates, timestamps or durations, in c's unit.
+func (c *Column) appendTemporal(from *Column, i int) error {
+	if from.IsNull(i) {
+		c.AppendNull()
+		return nil
+	}
+	if c.kind != types.KindDuration {
+		return c.AppendTime(from.Time(i))
+	}
+	d, err := from.Duration(i)
+	if err != nil {
+		return err
+	}
+	return c.AppendDuration(d)
+}
+
+// At returns row i of a column of numbers, converted to T as Go does. A boolean is 0 or 1, and
+// a date, timestamp or duration is the count of its unit.
+func At[T Number](c *Column, i int) T {
+	var value [1]T
+	widen(value[:], c, i)
+	return value[0]
 }
 
 func widen[T Number](dst []T, from *Column, start int) {
@@ -144,11 +167,11 @@ func widen[T Number](dst []T, from *Column, start int) {
 		cast(dst, view[int8](from.data)[start:])
 	case types.KindInt16:
 		cast(dst, view[int16](from.data)[start:])
-	case types.KindInt32:
+	case types.KindInt32, types.KindDate:
 		cast(dst, view[int32](from.data)[start:])
-	case types.KindInt64:
+	case types.KindInt64, types.KindTimestamp, types.KindDuration:
 		cast(dst, view[int64](from.data)[start:])
-	case types.KindUint8:
+	case types.KindUint8, types.KindBool:
 		cast(dst, from.data[start:])
 	case types.KindUint16:
 		cast(dst, view[uint16](from.data)[start:])
@@ -158,6 +181,8 @@ func widen[T Number](dst []T, from *Column, start int) {
 		cast(dst, view[uint64](from.data)[start:])
 	case types.KindFloat:
 		cast(dst, view[float32](from.data)[start:])
+	case types.KindDouble:
+		cast(dst, view[float64](from.data)[start:])
 	default:
 		from.MustBe(types.KindDecimal)
 		for i := range dst {

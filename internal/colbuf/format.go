@@ -56,8 +56,8 @@ func appendList(dst []byte, opening, separator, closing string, n, limit int, it
 	return append(dst, closing...)
 }
 
-// AppendScalar appends the exact text of row i of a boolean, integer, float, date or timestamp
-// column. A float always has a point or an exponent, or is NaN, Infinity or -Infinity.
+// AppendScalar appends the exact text of row i of a boolean, integer, float, date, timestamp
+// or duration column. A float always has a point or an exponent, or is NaN, Infinity or -Infinity.
 // Dates and timestamps follow RFC 3339.
 func (c *Column) AppendScalar(dst []byte, i int) []byte {
 	switch c.kind {
@@ -71,12 +71,15 @@ func (c *Column) AppendScalar(dst []byte, i int) []byte {
 		return c.Time(i).AppendFormat(dst, time.DateOnly)
 	case types.KindTimestamp:
 		return c.Time(i).AppendFormat(dst, time.RFC3339Nano)
+	case types.KindDuration:
+		if d, err := c.Duration(i); err == nil {
+			return append(dst, d.String()...)
+		}
+		return fmt.Appendf(dst, "%d%s", At[int64](c, i), c.unit)
 	case types.KindUint64:
 		return strconv.AppendUint(dst, view[uint64](c.data)[i], 10)
 	}
-	var value [1]int64
-	widen(value[:], c, i)
-	return strconv.AppendInt(dst, value[0], 10)
+	return strconv.AppendInt(dst, At[int64](c, i), 10)
 }
 
 func appendFloat(dst []byte, value float64, bits int) []byte {

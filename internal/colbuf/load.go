@@ -2,31 +2,39 @@ package colbuf
 
 import "unsafe"
 
-// Load makes *value, a struct whose strings are not borrowed, the only row of the struct column c.
-// Reading those strings back then allocates nothing.
+// Load makes *value, a struct, the only row of the struct column c. The column shares its strings,
+// so reading those back allocates nothing.
 func (k *Codec[T]) Load(c *Column, value *T) error {
 	c.rows = 1
-	done := overwrite(c.children, k.fields, unsafe.Pointer(value))
+	base := unsafe.Pointer(value)
+	done := overwrite(c.children, k.fields, base)
 	for done < len(k.fields) {
 		f := &k.fields[done]
-		if err := f.load(c.children[done], unsafe.Add(unsafe.Pointer(value), f.offset)); err != nil {
+		if err := f.load(c.children[done], f.locate(base)); err != nil {
 			return f.named(err)
 		}
-		if done++; done < len(k.fields) {
-			done += overwrite(c.children[done:], k.fields[done:], unsafe.Pointer(value))
+		done++
+		if done < len(k.fields) {
+			done += overwrite(c.children[done:], k.fields[done:], base)
 		}
 	}
 	return nil
 }
 
+// load makes the value at src, or a null if src is nil, the only row of c.
 func (k *codec) load(c *Column, src unsafe.Pointer) error {
-	if k.pointee != nil && *(*unsafe.Pointer)(src) != nil {
+	c.Reset()
+	if k.pointee != nil && src != nil {
 		k, src = k.pointee, *(*unsafe.Pointer)(src)
 	}
-	c.Reset()
+	if src == nil {
+		c.AppendNull()
+		return nil
+	}
 	err := k.write(c, src)
 	if k.isString {
-		if c.frozen = *(*string)(src); cap(c.data) < ShortText {
+		c.frozen = *(*string)(src)
+		if cap(c.data) < ShortText {
 			c.reserve(ShortText)
 		}
 	}
@@ -34,10 +42,14 @@ func (k *codec) load(c *Column, src unsafe.Pointer) error {
 }
 
 // overwrite is load for the leading fields that are 8-byte numbers or short labels, and whose
-// columns hold one row already. It returns how many those are. It makes no call, which is its speed.
+// columns hold one row already. It returns how many those are.
+// The loop calls no function, so its values stay in registers.
 func overwrite(columns []*Column, fields []fieldCodec, value unsafe.Pointer) int {
 	for i, c := range columns[:len(fields)] {
 		f := &fields[i]
+		if !f.isWord && !f.isText {
+			return i
+		}
 		src := unsafe.Add(value, f.offset)
 		if f.pointee != nil {
 			src = *(*unsafe.Pointer)(src)

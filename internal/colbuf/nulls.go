@@ -78,14 +78,28 @@ func (c *Column) NextNull(i int) int {
 	return c.rows
 }
 
+// HasNullsIn reports whether any row from start to below end is null.
+func (c *Column) HasNullsIn(start, end int) bool {
+	if !c.HasNulls() {
+		return false
+	}
+	for range c.nullsIn(start, end) {
+		return true
+	}
+	return false
+}
+
 // nullsIn yields the null rows from start to below end, counted from start.
 func (c *Column) nullsIn(start, end int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := start; i < end && i>>6 < len(c.nulls); i++ {
 			word := c.nulls[i>>6] >> (i & 63)
 			if word == 0 {
-				i |= 63
-			} else if i += bits.TrailingZeros64(word); i < end && !yield(i-start) {
+				i |= 63 // the rest of this word has no null
+				continue
+			}
+			i += bits.TrailingZeros64(word)
+			if i < end && !yield(i-start) {
 				return
 			}
 		}

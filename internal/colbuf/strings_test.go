@@ -19,9 +19,9 @@ func TestStringsOfAnyLengthAreCopiedWhole(t *testing.T) {
 		c.Reset()
 		check.OK(t, codec.AppendAll(c, want))
 		got := make([]string, c.Len())
-		check.OK(t, codec.ReadAll(c, 0, got))
+		check.Must(codec.ReadAll(c, 0, got, nil))
 		check.Equal(t, got, want)
 	}
 	c.AppendNull()
-	check.Error(t, codec.ReadAll(c, 1, make([]string, len(want))), "a null does not fit string")
+	check.Error(t, check.Err(codec.ReadAll(c, 1, make([]string, len(want)), nil)), "a null does not fit string")
 }

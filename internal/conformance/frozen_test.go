@@ -27,7 +27,8 @@ func TestTheFrozenModelOfFunctions(t *testing.T) {
 
 	var again bytes.Buffer
 	check.OK(t, modelio.Write(&again, model))
-	check.Equal(t, again.String(), read("testdata/format1/model.json"))
+	model = check.Must(modelio.Read(&again, modelio.WithRegistry(keys)))
+	check.Equal(t, asJSON(t, check.Must(model.Transform(t.Context(), df))), read("testdata/format1/expected.jsonl"))
 }
 
 // The archive has, for each of Spark's cases, Spark's model as format 1 saved it.

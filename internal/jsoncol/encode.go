@@ -49,7 +49,7 @@ func valueAppender(c *colbuf.Column) appender {
 		return func(dst []byte, row int) ([]byte, error) {
 			return append(base64.StdEncoding.AppendEncode(append(dst, '"'), c.Bytes(row)), '"'), nil
 		}
-	case types.KindDate, types.KindTimestamp:
+	case types.KindDate, types.KindTimestamp, types.KindDuration:
 		format := cell.Formatter(c)
 		return func(dst []byte, row int) ([]byte, error) { return append(format(append(dst, '"'), row), '"'), nil }
 	case types.KindVector:

@@ -10,30 +10,50 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/display"
 )
 
-var options = json.JoinOptions(
-	json.Deterministic(true),
-	json.RejectUnknownMembers(true),
-	json.WithMarshalers(json.JoinMarshalers(
+var (
+	floatMarshalers = json.JoinMarshalers(
 		json.MarshalToFunc(func(e *jsontext.Encoder, v float64) error { return e.WriteToken(jsontext.Float(v)) }),
-		json.MarshalToFunc(func(e *jsontext.Encoder, v float32) error { return e.WriteToken(jsontext.Float32(v)) }))),
-	json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.MarshalToFunc(func(e *jsontext.Encoder, v float32) error { return e.WriteToken(jsontext.Float32(v)) }))
+	floatUnmarshalers = json.JoinUnmarshalers(
 		json.UnmarshalFromFunc(decodeFloat[float64]),
-		json.UnmarshalFromFunc(decodeFloat[float32]))))
+		json.UnmarshalFromFunc(decodeFloat[float32]))
 
-// Marshal encodes v.
-func Marshal(v any) ([]byte, error) {
-	data, err := json.Marshal(v, options)
+	// plainOptions serve a plain type. They are much faster than generalOptions, which look at every value.
+	plainOptions = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true),
+		json.WithMarshalers(floatMarshalers), json.WithUnmarshalers(floatUnmarshalers))
+	generalOptions = json.JoinOptions(plainOptions,
+		json.WithMarshalers(json.JoinMarshalers(floatMarshalers, json.MarshalToFunc(encodeSpecial))),
+		json.WithUnmarshalers(json.JoinUnmarshalers(floatUnmarshalers, json.UnmarshalFromFunc(decodeSpecial))))
+)
+
+func optionsFor[T any]() json.Options {
+	if isPlain(reflect.TypeFor[T]()) {
+		return plainOptions
+	}
+	return generalOptions
+}
+
+// Marshal encodes v. A nil slice or map is written as an empty one.
+func Marshal[T any](v T) ([]byte, error) {
+	data, err := json.Marshal(&v, optionsFor[T]())
+	return data, reword(err)
+}
+
+// MarshalState is [Marshal] for learned state, in which a nil slice or map stays nil.
+func MarshalState[T any](v T) ([]byte, error) {
+	data, err := json.Marshal(&v, optionsFor[T](), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
 	return data, reword(err)
 }
 
 // Unmarshal decodes data into v.
-func Unmarshal(data []byte, v any) error { return reword(json.Unmarshal(data, v, options)) }
+func Unmarshal[T any](data []byte, v *T) error {
+	return reword(json.Unmarshal(data, v, optionsFor[T]()))
+}
 
 // NonFinite returns the value of "NaN", "Infinity" or "-Infinity".
 func NonFinite(text string) (float64, bool) {
@@ -90,6 +110,8 @@ func reword(err error) error {
 // Describe names the JSON form of a Go type.
 func Describe(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
+	case t == timeType || t == durationType || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return "string"
 	case zero.CanInt(), zero.CanUint():
 		return "integer"
 	case zero.CanFloat():
@@ -108,35 +130,4 @@ func Describe(t reflect.Type) string {
 		}
 	}
 	return "object"
-}
-
-var selfEncoding = []reflect.Type{
-	reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.MarshalerTo](), reflect.TypeFor[encoding.TextMarshaler](),
-}
-
-// CheckWhole returns an error if encoding a value of type t would leave out an unexported field.
-func CheckWhole(t reflect.Type) error { return checkWhole(t, map[reflect.Type]bool{}) }
-
-func checkWhole(t reflect.Type, seen map[reflect.Type]bool) error {
-	if seen[t] || slices.ContainsFunc(selfEncoding, reflect.PointerTo(t).Implements) {
-		return nil
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return checkWhole(t.Elem(), seen)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if field.Tag.Get("json") == "-" {
-				continue
-			}
-			if !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct) {
-				return fmt.Errorf("field %s of %s would not be saved; export it, or tag it `json:\"-\"`", field.Name, t)
-			}
-			if err := checkWhole(field.Type, seen); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@
 package names
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -33,7 +34,8 @@ func (x *Index) Add(name string) {
 		x.exact = map[string]int{}
 	}
 	position := len(x.names)
-	x.names, x.exact[name] = append(x.names, name), position
+	x.names = append(x.names, name)
+	x.exact[name] = position
 	if key := strings.ToLower(name); key != name {
 		if x.folded == nil {
 			x.folded = map[string][]int{}
@@ -88,6 +90,15 @@ func (e *unknownName) Error() string {
 }
 
 func (e *unknownName) Unwrap() error { return e.kind }
+
+// Unknown returns the name that matched nothing, if that is what err reports.
+func Unknown(err error) (name string, ok bool) {
+	unknown, ok := errors.AsType[*unknownName](err)
+	if !ok {
+		return "", false
+	}
+	return unknown.name, true
+}
 
 // Suggest names the candidate that name is a likely typo of, or else lists the candidates.
 func Suggest(name string, candidates []string) string {

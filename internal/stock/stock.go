@@ -3,6 +3,8 @@
 package stock
 
 import (
+	"sync"
+
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/registry"
 )
@@ -10,6 +12,15 @@ import (
 // Register is [registry.Register] for a stock stage. Frozen tests hold such a stage's answers, so
 // saving and loading do not probe it.
 func Register[S pipeline.Stage](key string, stage S) S {
+	keys.Store(key, true)
 	unprobed := stage.Params().WithKind(key).WithoutProbes()
 	return registry.Register(key, stage.WithParams(unprobed).(S))
+}
+
+var keys sync.Map // of the stock stages
+
+// Is reports whether stage is a stock one. A user's stage under the same key in another registry is not.
+func Is(stage pipeline.Stage) bool {
+	_, isStockKey := keys.Load(stage.Params().Kind())
+	return isStockKey && !stage.Params().Probed()
 }

@@ -20,9 +20,9 @@ func Describe(r io.Reader) (text string, fitted bool, err error) {
 	}
 	var out strings.Builder
 	if f.Inputs != nil {
-		inputs, err := restoreInputs(*f.Inputs)
+		inputs, err := f.restoreInputs()
 		if err != nil {
-			return "", false, fmt.Errorf("inputs: %w", err)
+			return "", false, err
 		}
 		fmt.Fprintln(&out, "Needs columns")
 		for _, field := range inputs.Fields() {

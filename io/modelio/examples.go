@@ -23,7 +23,7 @@ type example struct {
 
 // An exemplified stage has inputs that pin its behaviour.
 type exemplified interface {
-	Examples() (*frame.Frame, error)
+	Examples() (*frame.Frame, pipeline.Stage, error)
 }
 
 func recordExamples(stage pipeline.Stage) ([]example, error) {
@@ -31,11 +31,11 @@ func recordExamples(stage pipeline.Stage) ([]example, error) {
 	if !ok {
 		return nil, nil
 	}
-	inputs, err := source.Examples()
+	inputs, reader, err := source.Examples()
 	if err != nil || inputs.Len() == 0 {
 		return nil, err
 	}
-	examples, err := run(stage, inputs)
+	examples, err := run(reader, inputs)
 	if err != nil {
 		return nil, fmt.Errorf("its examples: %w", err)
 	}
@@ -81,11 +81,15 @@ func checkExamples(stage pipeline.Stage, saved []example) error {
 	if !ok {
 		return changed("it had examples, and cannot have any now")
 	}
-	inputs, err := savedInputs(source, saved)
+	today, reader, err := source.Examples()
 	if err != nil {
 		return fmt.Errorf("its examples: %w", err)
 	}
-	now, err := run(stage, inputs)
+	inputs, err := savedInputs(today, saved)
+	if err != nil {
+		return fmt.Errorf("its examples: %w", err)
+	}
+	now, err := run(reader, inputs)
 	if err != nil {
 		return changed("%v", err)
 	}
@@ -100,11 +104,8 @@ func checkExamples(stage pipeline.Stage, saved []example) error {
 	return nil
 }
 
-func savedInputs(source exemplified, saved []example) (*frame.Frame, error) {
-	today, err := source.Examples()
-	if err != nil {
-		return nil, err
-	}
+// savedInputs returns the inputs of the saved examples, with the schema of today's.
+func savedInputs(today *frame.Frame, saved []example) (*frame.Frame, error) {
 	columns := make([]*colbuf.Column, today.Schema().Len())
 	for k := range columns {
 		columns[k] = colbuf.New(today.Schema().Field(k).Type)

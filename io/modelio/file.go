@@ -1,7 +1,7 @@
 // Package modelio saves and loads models and pipelines as one JSON file.
 //
 // The file holds each stage's key, params and learned state, and no code: loading looks the keys up
-// in a registry, and refuses a function whose types or examples no longer match. The same model
+// in a registry, and refuses a function whose types or answers have changed. The same model
 // always gives the same bytes. An unfitted pipeline has the same format and can be typed by hand:
 //
 //	{"format": 1, "stages": [
@@ -21,11 +21,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/stagecraft/stagecraft/internal/jsonx"
+	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	maxListed     = 100_000 // stages, input columns, or examples of a stage
 	maxFileBytes  = 1 << 30
 	nestedKind    = "Pipeline" // of a stage whose one param, "stages", lists more
@@ -40,20 +41,26 @@ type file struct {
 }
 
 type savedField struct {
-	Name       string         `json:"name"`
-	Type       string         `json:"type"`
-	Attributes jsontext.Value `json:"attributes,omitzero"`
+	Name       string          `json:"name"`
+	Type       string          `json:"type"`
+	Attributes jsontext.Value  `json:"attributes,omitzero"`
+	Notation   *types.Notation `json:"notation,omitzero"`
+	ExactCase  bool            `json:"exactCase,omitzero"`
+	Format     int             `json:"format,omitzero"` // that it was first saved in, if not the file's
 }
 
 type savedStage struct {
-	Kind        string                    `json:"kind"`
-	UID         string                    `json:"uid,omitzero"`
-	Params      map[string]jsontext.Value `json:"params"`
-	Signature   string                    `json:"signature,omitzero"`
-	InputTypes  []string                  `json:"inputTypes,omitzero"`
-	OutputTypes []string                  `json:"outputTypes,omitzero"`
-	Examples    list[example]             `json:"examples,omitzero"`
-	State       jsontext.Value            `json:"state,omitzero"`
+	Kind         string                    `json:"kind"`
+	UID          string                    `json:"uid,omitzero"`
+	Format       int                       `json:"format,omitzero"` // that it was first saved in, if not the file's
+	Params       map[string]jsontext.Value `json:"params"`
+	Signature    string                    `json:"signature,omitzero"`
+	InputTypes   []string                  `json:"inputTypes,omitzero"`
+	OutputTypes  []string                  `json:"outputTypes,omitzero"`
+	Examples     list[example]             `json:"examples,omitzero"`
+	Fields       map[string][]string       `json:"fields,omitempty"`
+	Fingerprints list[fingerprint]         `json:"fingerprints,omitzero"`
+	State        jsontext.Value            `json:"state,omitzero"`
 }
 
 // A list is a slice that refuses to be decoded past maxListed, as an element costs far more memory than text.
@@ -64,7 +71,8 @@ func (l *list[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		return errors.ErrUnsupported // asks for the default decoding, and so its error
 	}
 	_, err := d.ReadToken()
-	for *l = (list[T]{}); err == nil && d.PeekKind() != jsontext.KindEndArray; {
+	*l = list[T]{}
+	for err == nil && d.PeekKind() != jsontext.KindEndArray {
 		if len(*l) == maxListed {
 			return fmt.Errorf("there are more than %d", maxListed)
 		}
@@ -94,10 +102,11 @@ func parse(r io.Reader) (*file, error) {
 		return nil, errors.New("the file is empty")
 	}
 	var f file
-	if err := jsonx.Unmarshal(data, &f); err != nil || f.Format != formatVersion || f.Stages == nil {
+	if err := jsonx.Unmarshal(data, &f); err != nil || f.Format < 1 || f.Format > formatVersion || f.Stages == nil {
 		return nil, diagnose(data, err)
 	}
 	f.Stages, err = flatten(nil, f.Stages, 0)
+	f.migrate()
 	return &f, err
 }
 
@@ -116,7 +125,7 @@ func diagnose(data []byte, err error) error {
 		return fmt.Errorf("line %d is not valid JSON: %w", line, syntax.Err)
 	case head.Format > formatVersion:
 		return fmt.Errorf("the file has format %d, and this program reads up to format %d; upgrade Stagecraft", head.Format, formatVersion)
-	case head.Format == formatVersion && err != nil:
+	case head.Format >= 1 && err != nil:
 		return err
 	}
 	return fmt.Errorf(`not a model or a pipeline; want {"format": %d, "stages": [...]}`, formatVersion)
@@ -145,7 +154,8 @@ func flatten(flat, stages []savedStage, depth int) ([]savedStage, error) {
 		if err != nil {
 			return nil, fmt.Errorf("stage %d (%s): %w", len(flat)+1, nestedKind, err)
 		}
-		if flat, err = flatten(flat, inner, depth+1); err != nil {
+		flat, err = flatten(flat, inner, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -158,4 +168,15 @@ func typeNames(fields []types.Field) []string {
 		names[i] = field.Type.String()
 	}
 	return names
+}
+
+// typesOf returns the types of the columns that a stage and its parts read and write.
+func typesOf(w pipeline.Wiring) (inputs, outputs []string) {
+	inputs, outputs = []string{}, []string{}
+	for _, part := range w.Parts {
+		partInputs, partOutputs := typesOf(part)
+		inputs = append(inputs, partInputs...)
+		outputs = append(outputs, partOutputs...)
+	}
+	return append(inputs, typeNames(w.Inputs)...), append(outputs, typeNames(w.Outputs)...)
 }

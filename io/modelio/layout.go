@@ -34,7 +34,8 @@ func appendLaidOut(dst []byte, value jsontext.Value, depth int) ([]byte, error) 
 		if err != nil {
 			return nil, err
 		}
-		if dst, err = appendLaidOut(dst, member, depth+1); err != nil {
+		dst, err = appendLaidOut(dst, member, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

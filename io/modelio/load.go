@@ -28,7 +28,14 @@ type Option func(*loader)
 // WithRegistry looks keys up in r instead of [registry.Default].
 func WithRegistry(r *registry.Registry) Option { return func(l *loader) { l.registry = r } }
 
-type loader struct{ registry *registry.Registry }
+// WithoutState loads only the stages and their params, for a new fit. What was learned is left out,
+// and so the functions may have changed.
+func WithoutState() Option { return func(l *loader) { l.forgets = true } }
+
+type loader struct {
+	registry *registry.Registry
+	forgets  bool
+}
 
 // Load reads a model from a file. If keys are not registered, its error lists them all in
 // a [registry.MissingError].
@@ -68,37 +75,50 @@ func Read(r io.Reader, options ...Option) (*pipeline.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, stage := range stages {
-		if _, ok := stage.(pipeline.Estimator); ok {
-			return nil, f.fail(i, errors.New("it is not fitted, so this is a pipeline and not a model; fit it first"))
-		}
+	if i := slices.IndexFunc(stages, isEstimator); i >= 0 {
+		return nil, f.fail(i, errors.New("it is not fitted, so this is a pipeline and not a model; fit it first"))
 	}
-	model := pipeline.NewModel(stages...)
-	if f.Inputs == nil {
-		return model, nil
-	}
-	inputs, err := restoreInputs(*f.Inputs)
+	inputs, err := f.restoreInputs()
 	if err != nil {
-		return nil, fmt.Errorf("inputs: %w", err)
-	}
-	model = model.WithInputs(inputs)
-	if err := f.checkTypes(model); err != nil {
 		return nil, err
 	}
-	return model, nil
+	if err := f.checkBinding(stages, inputs); err != nil {
+		return nil, err
+	}
+	return pipeline.NewModel(stages...).WithInputs(inputs), nil
 }
 
 // ReadPipeline is [LoadPipeline] from a reader.
 func ReadPipeline(r io.Reader, options ...Option) (*pipeline.Pipeline, error) {
-	_, stages, err := readStages(r, options)
+	f, stages, err := readStages(r, options)
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.New(stages...), nil
+	if !slices.ContainsFunc(f.Stages, func(saved savedStage) bool { return saved.State != nil }) {
+		return pipeline.New(stages...), nil // nothing has been learned from the functions' answers
+	}
+	inputs, err := f.restoreInputs()
+	if err != nil {
+		return nil, err
+	}
+	// The stages up to the first that is still to be fitted are a model.
+	fitted := stages
+	if first := slices.IndexFunc(stages, isEstimator); first >= 0 {
+		fitted = stages[:first]
+	}
+	if err := f.checkBinding(fitted, inputs); err != nil {
+		return nil, err
+	}
+	return pipeline.New(pipeline.NewModel(stages...).WithInputs(inputs)), nil
+}
+
+func isEstimator(stage pipeline.Stage) bool {
+	_, ok := stage.(pipeline.Estimator)
+	return ok
 }
 
 func readStages(r io.Reader, options []Option) (*file, []pipeline.Stage, error) {
-	l := loader{registry.Default}
+	l := loader{registry: registry.Default}
 	for _, option := range options {
 		option(&l)
 	}
@@ -109,12 +129,16 @@ func readStages(r io.Reader, options []Option) (*file, []pipeline.Stage, error) 
 	keys, stages := make([]string, len(f.Stages)), make([]pipeline.Stage, len(f.Stages))
 	for i, saved := range f.Stages {
 		keys[i] = saved.Kind
+		if l.forgets {
+			f.Stages[i] = savedStage{Kind: saved.Kind, UID: saved.UID, Params: saved.Params, Fields: saved.Fields}
+		}
 	}
 	if err := l.registry.Check(keys...); err != nil {
 		return nil, nil, err
 	}
 	for i, saved := range f.Stages {
-		if stages[i], err = l.restore(saved); err != nil {
+		stages[i], err = l.restore(saved)
+		if err != nil {
 			return nil, nil, f.fail(i, err)
 		}
 	}
@@ -125,6 +149,7 @@ func (f *file) fail(i int, err error) error {
 	return &pipeline.StageError{Position: i + 1, Stage: f.Stages[i].Kind, Err: err}
 }
 
+// restore returns the registered stage with the saved params and state.
 func (l loader) restore(saved savedStage) (pipeline.Stage, error) {
 	var settings []params.Setting
 	for name, value := range saved.Params {
@@ -134,11 +159,15 @@ func (l loader) restore(saved savedStage) (pipeline.Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if now := pipeline.Signature(stage); saved.Signature != "" && saved.Signature != now {
-		return nil, changed("it was %q and is now %q", saved.Signature, now)
+	stage = withFormat(stage, saved.Format, saved.State != nil)
+	if err := checkFields(stage, saved); err != nil {
+		return nil, err
 	}
 	if err := stage.Params().Err(); err != nil {
 		return nil, err
+	}
+	if now := pipeline.Signature(stage); saved.Signature != "" && saved.Signature != now {
+		return nil, changed("it was %q and is now %q", saved.Signature, now)
 	}
 	if saved.UID != "" {
 		stage = stage.WithParams(stage.Params().WithUID(saved.UID))
@@ -148,41 +177,58 @@ func (l loader) restore(saved savedStage) (pipeline.Stage, error) {
 		if !ok {
 			return nil, changed("it has learned state, but is not an estimator")
 		}
-		if stage, err = estimator.Restore(saved.State); err != nil {
+		stage, err = estimator.Restore(saved.State)
+		if err != nil {
 			return nil, fmt.Errorf("its learned state: %w", err)
 		}
 	}
 	return stage, checkExamples(stage, saved.Examples)
 }
 
-func restoreInputs(saved []savedField) (*types.Schema, error) {
-	fields := make([]types.Field, len(saved))
-	for i, input := range saved {
+// restoreInputs returns the columns that the model needs, or nil if it was not fitted.
+func (f *file) restoreInputs() (*types.Schema, error) {
+	if f.Inputs == nil {
+		return nil, nil
+	}
+	var fields []types.Field
+	for _, input := range *f.Inputs {
 		t, err := types.Parse(input.Type)
-		if fields[i] = (types.Field{Name: input.Name, Type: t}); err == nil && input.Attributes != nil {
-			fields[i], err = fields[i].WithSparkAttributes(input.Attributes)
+		field := types.Field{Name: input.Name, Type: t, Notation: input.Notation, ExactCase: input.ExactCase, Format1: input.Format == 1}
+		if err == nil && input.Attributes != nil {
+			field, err = field.WithSparkAttributes(input.Attributes)
 		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("inputs: %w", err)
 		}
+		fields = append(fields, field)
 	}
-	return types.NewSchema(fields...)
+	inputs, err := types.NewSchema(fields...)
+	if err != nil {
+		return nil, fmt.Errorf("inputs: %w", err)
+	}
+	return inputs, nil
 }
 
-// checkTypes binds a model to its saved inputs, and compares each stage's types with the saved ones.
-func (f *file) checkTypes(model *pipeline.Model) error {
-	wiring, err := model.Wiring(model.Inputs())
+// checkBinding binds the file's first stages, and compares their types and answers with the saved ones.
+func (f *file) checkBinding(stages []pipeline.Stage, inputs *types.Schema) error {
+	hasTypes := slices.ContainsFunc(f.Stages, func(saved savedStage) bool { return saved.InputTypes != nil })
+	wiring, _, err := wire(stages, inputs, !hasTypes)
 	if err != nil {
 		return err
 	}
-	if len(wiring) != len(f.Stages) {
+	if len(wiring) != len(stages) {
 		return errors.New("a fitted model names a pipeline as one of its stages")
 	}
-	for i, saved := range f.Stages {
-		inputs, outputs := typeNames(wiring[i].Inputs), typeNames(wiring[i].Outputs)
-		if saved.InputTypes != nil && !slices.Equal(inputs, saved.InputTypes) ||
-			saved.OutputTypes != nil && !slices.Equal(outputs, saved.OutputTypes) {
-			return f.fail(i, changed("it was %v -> %v and is now %v -> %v", saved.InputTypes, saved.OutputTypes, inputs, outputs))
+	for i, w := range wiring {
+		saved := &f.Stages[i]
+		inputTypes, outputTypes := typesOf(w)
+		hasOtherInputs := saved.InputTypes != nil && !slices.Equal(inputTypes, saved.InputTypes)
+		hasOtherOutputs := saved.OutputTypes != nil && !slices.Equal(outputTypes, saved.OutputTypes)
+		if inputs != nil && (hasOtherInputs || hasOtherOutputs) {
+			return f.fail(i, changed("it was %v -> %v and is now %v -> %v", saved.InputTypes, saved.OutputTypes, inputTypes, outputTypes))
+		}
+		if err := saved.checkFingerprints(stages[i], w); err != nil {
+			return f.fail(i, err)
 		}
 	}
 	return nil

@@ -35,11 +35,11 @@ var (
 )
 
 func ExampleWrite() {
-	err := modelio.Write(os.Stdout, pipeline.New(plus.WithInputCol("x").WithOutputCol("y")))
+	err := modelio.Write(os.Stdout, pipeline.New(plus.WithInputCol("x").WithOutputCol("y").WithoutProbes()))
 	fmt.Println(err)
 	// Output:
 	// {
-	//   "format": 1,
+	//   "format": 2,
 	//   "stages": [
 	//     {
 	//       "kind": "demo.plus",
@@ -133,17 +133,17 @@ func TestMistypedFiles(t *testing.T) {
 		"[]":                            "not a model or a pipeline",
 		`{"format": 1}`:                 "not a model or a pipeline",
 		`{"format": "1", "stages": []}`: "not a model or a pipeline",
-		`{"format": 2, "graph": {}}`:    "format 2, and this program reads up to format 1",
+		`{"format": 3, "graph": {}}`:    "format 3, and this program reads up to format 2",
 		"{\"format\": 1,\n\"stages\": [\n" + plusX + "}},\n]}":                                                                         "line 3 is not valid JSON",
 		`{"format": 1, "stages": [{"kind": "demo.plus", "parms": {}}]}`:                                                                "at /stages/0/parms: unknown field",
 		`{"format": 1, "stages": [{"kind": 5}]}`:                                                                                       "at /stages/0/kind: got number, want string",
 		`{"format": 1, "stages": [{"params": {}}]}`:                                                                                    `stage 1 has no "kind"`,
 		`{"format": 1, "stages": [` + plusX + `, "offset": "5"}}]}`:                                                                    `stage 1 (demo.plus): invalid param "offset"`,
-		`{"format": 1, "stages": [` + plusX + `, "ofset": 5}}]}`:                                                                       `the params are "inputCol", "outputCol", "offset"`,
+		`{"format": 1, "stages": [` + plusX + `, "ofset": 5}}]}`:                                                                       `the params are "inputCol", "outputCol", "inputCols", "outputCols", "offset"`,
 		`{"format": 1, "stages": [` + plusX + `, "inputCol": "y"}}]}`:                                                                  "duplicate",
 		`{"format": 1, "stages": [` + plusX + ", \"outputCol\": \"\xff\"}}]}":                                                          "invalid UTF-8",
 		`{"format": 1, "stages": [` + plusX + `}, "state": 1}]}`:                                                                       "not an estimator",
-		`{"format": 1, "inputs": [], "stages": [` + plusX + `}}]}`:                                                                     `no column "x"`,
+		`{"format": 1, "inputs": [], "stages": [` + plusX + `}, "inputTypes": ["double"]}]}`:                                           `no column "x"`,
 		`{"format": 1, "stages": [` + strings.Repeat(`{"kind":"Pipeline","params":{"stages":[`, 99) + strings.Repeat("]}}", 99) + "]}": "nested more than 64 deep",
 	} {
 		check.Error(t, readWith(file, plus), want)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/index"
-	"github.com/stagecraft/stagecraft/io/internal/flat"
 )
 
 const (
@@ -53,16 +52,19 @@ func (e *encoder) findDictionary() (distinct values, indices []int32) {
 func textProber(texts values, indices []int32) prober {
 	var index index.Texts
 	distinct := values{offsets: []int32{0}}
+	bounds := make([]int, 0, min(probeStep, texts.len)+1)
 	return func(start, end int) values {
-		for i := start; i < end; i++ {
-			text := texts.at(i, 0)
-			indices[i] = int32(index.Add(text))
-			if index.Len() > distinct.len {
-				distinct.len++
-				distinct.data = flat.Append(distinct.data, text...)
-				distinct.offsets = append(distinct.offsets, int32(len(distinct.data)))
-			}
+		bounds = bounds[:0]
+		for _, offset := range texts.offsets[start : end+1] {
+			bounds = append(bounds, int(offset))
 		}
+		index.AddAll(indices[start:end], texts.data, bounds)
+		keys, ends := index.Keys()
+		for _, end := range ends[distinct.len+1:] {
+			distinct.offsets = append(distinct.offsets, int32(end))
+		}
+		distinct.len = index.Len()
+		distinct.data = keys[:ends[distinct.len]]
 		return distinct
 	}
 }

@@ -6,6 +6,7 @@
 package arrowio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,19 +49,21 @@ func Open(ctx context.Context, path string, options ...Option) (frame.Source, er
 		return nil, fmt.Errorf("%s is not a regular file; name one Arrow file, or read a pipe as a stream", path)
 	}
 	err = f.read(func(reader *arrowipc.Reader) (err error) {
-		f.schema, err = types.SchemaFromArrow(reader.Schema)
-		return err
+		stored, err := types.SchemaFromArrow(reader.Schema)
+		if err != nil {
+			return err
+		}
+		f.schema, f.index, err = colscan.TakeRangeIndex(stored, func(index *colscan.RangeIndex) bool {
+			for range reader.Pieces(ctx, nil) { // which counts the rows; a scan meets any damage again
+			}
+			return reader.Rows == index.Len()
+		})
+		return cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return nil, err
 	}
-	return colscan.WithRangeIndex(f, func() (rows int64, err error) {
-		err = f.read(func(reader *arrowipc.Reader) (err error) {
-			rows, err = reader.Rows(ctx)
-			return err
-		})
-		return rows, err
-	})
+	return f, nil
 }
 
 // Read returns all the rows that [Open] gives.
@@ -76,6 +79,7 @@ type file struct {
 	path     string
 	info     os.FileInfo
 	schema   *types.Schema
+	index    *colscan.RangeIndex
 	progress func(done, total int64)
 }
 
@@ -108,7 +112,7 @@ func (f *file) Schema() *types.Schema { return f.schema }
 func (f *file) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
 		err := f.read(func(reader *arrowipc.Reader) error {
-			return colscan.Run(ctx, f.schema, columns, reader.Pieces, f.info.Size(), f.progress, yield)
+			return colscan.Run(ctx, f.schema, columns, f.index.Extend(reader.Pieces), f.info.Size(), f.progress, yield)
 		})
 		if err != nil {
 			yield(nil, err)
@@ -130,12 +134,17 @@ func NewStream(r io.Reader) (frame.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stream{reader: reader, schema: schema}, nil
+	schema, index, err := colscan.TakeRangeIndex(schema, func(*colscan.RangeIndex) bool { return true }) // checked at the end
+	if err != nil {
+		return nil, err
+	}
+	return &stream{reader: reader, schema: schema, index: index}, nil
 }
 
 type stream struct {
 	reader  *arrowipc.Reader
 	schema  *types.Schema
+	index   *colscan.RangeIndex
 	scanned atomic.Bool
 }
 
@@ -145,8 +154,28 @@ func (s *stream) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.F
 	return func(yield func(*frame.Frame, error) bool) {
 		if s.scanned.Swap(true) {
 			yield(nil, errors.New("an Arrow stream from a pipe can be read only once; save it to a file first"))
-		} else if err := colscan.Run(ctx, s.schema, columns, s.reader.Pieces, 0, colscan.ReportNothing, yield); err != nil {
+			return
+		}
+		if err := colscan.Run(ctx, s.schema, columns, s.index.Extend(s.pieces), 0, colscan.ReportNothing, yield); err != nil {
 			yield(nil, err)
+		}
+	}
+}
+
+// pieces yields the reader's pieces, and then an error if pandas' index proves to be for other rows.
+func (s *stream) pieces(ctx context.Context, positions []int) iter.Seq2[colscan.Piece, error] {
+	return func(yield func(colscan.Piece, error) bool) {
+		for piece, err := range s.reader.Pieces(ctx, positions) {
+			if !yield(piece, err) {
+				return
+			}
+			if err != nil {
+				return
+			}
+		}
+		if s.index != nil && s.index.Len() != s.reader.Rows {
+			yield(colscan.Piece{}, fmt.Errorf("the stream has %d rows, but pandas' index in its metadata is for %d; "+
+				"save it to a file first, or remove that metadata", s.reader.Rows, s.index.Len()))
 		}
 	}
 }

@@ -125,6 +125,12 @@ func TestArrowGoReadsAFileOfCategories(t *testing.T) {
 	tt.Values(table).Check(t, tt.Must(frame.FromArrow(r.Schema(), tt.Must(r.Read())(t)))(t))
 }
 
+func TestAPipesRangeIndexIsCheckedAtItsEnd(t *testing.T) {
+	tt.Columns{"x": {"1"}, "id": {"7"}}.Check(t, tt.Must(pipe(t, stream.Bytes(t, tt.Ranged(t, 7, 8))))(t))
+	_, err := pipe(t, stream.Bytes(t, tt.Ranged(t, 7, 9)))
+	tt.WantError(t, err, "has 1 rows, but pandas' index in its metadata is for 2")
+}
+
 func TestTheExtensionChoosesFileOrStream(t *testing.T) {
 	for name, start := range map[string]string{"a.arrow": "ARROW1", "a.feather": "ARROW1", "a.ARROWS": "\xff\xff\xff\xff"} {
 		path := filepath.Join(t.TempDir(), name)

@@ -38,7 +38,7 @@ type part struct {
 	info     fs.FileInfo
 	folders  []string // its value for each key
 	checksum uint32   // of its footer
-	rows     int64
+	index    *colscan.RangeIndex
 }
 
 // open finds the files and settles the schema: every column that any of them has, and then the partitions.
@@ -81,8 +81,14 @@ func (d *dataset) open(ctx context.Context, name string) error {
 func (d *dataset) readSchema(_ context.Context, p *part) (schema *types.Schema, err error) {
 	err = d.read(p, func(file *parquet.File) (err error) {
 		p.checksum = file.Checksum
-		p.rows = file.Rows
-		schema, err = schemaOf(file)
+		stored, err := schemaOf(file)
+		if err != nil {
+			return err
+		}
+		schema, p.index, err = colscan.TakeRangeIndex(stored, func(index *colscan.RangeIndex) bool {
+			// Among several files, a range with no name only says where the table was cut.
+			return index.Len() == file.Rows && (index.Name != nil || len(d.parts) == 1)
+		})
 		return err
 	})
 	return schema, err
@@ -138,8 +144,8 @@ func (d *dataset) pieces(ctx context.Context, positions []int) iter.Seq2[colscan
 		for i, p := range d.parts {
 			more := true
 			err := d.read(p, func(file *parquet.File) error {
-				stored, sources := d.locate(file, positions)
-				for piece, err := range file.Pieces(ctx, stored) {
+				stored, sources := d.locate(file, p.index, positions)
+				for piece, err := range p.index.Extend(file.Pieces)(ctx, stored) {
 					if err != nil {
 						return err
 					}
@@ -174,12 +180,15 @@ func (d *dataset) pieces(ctx context.Context, positions []int) iter.Seq2[colscan
 
 // locate finds the wanted columns in one file. Stored lists the file's own positions of those that it
 // has. Sources gives, for each wanted column, its place in stored, or -1 if the file lacks it.
-func (d *dataset) locate(file *parquet.File, positions []int) (stored, sources []int) {
+func (d *dataset) locate(file *parquet.File, index *colscan.RangeIndex, positions []int) (stored, sources []int) {
 	inFile := map[string]int{}
 	for k, field := range file.Fields {
 		if field.Type.ID() != arrow.NULL {
 			inFile[field.Name] = k
 		}
+	}
+	if index != nil {
+		inFile[index.Column] = index.Position
 	}
 	sources = slices.Repeat([]int{-1}, len(positions))
 	for i, position := range positions {

@@ -107,6 +107,11 @@ func TestDirectories(t *testing.T) {
 			fsys:   fstest.MapFS{"t/a": {Data: format.Bytes(t, tt.Categories(t, true, `["a", "b"]`, "[1]"))}, "t/b": file(t, frame.Col("x", []string{"c"}))},
 			want:   tt.Columns{"x": {`"b"`, `"c"`}},
 		},
+		{
+			reason: "each part has its own range from pandas",
+			fsys:   fstest.MapFS{"t/a": {Data: format.Bytes(t, tt.Ranged(t, 7, 8))}, "t/b": {Data: format.Bytes(t, tt.Ranged(t, 3, 4))}},
+			want:   tt.Columns{"x": {"1", "1"}, "id": {"7", "3"}},
+		},
 		{reason: "Polars stores a partition's column too", fsys: fstest.MapFS{"t/x=1/a": one}, want: tt.Columns{"x": {"1"}}},
 		{reason: "types disagree", fsys: fstest.MapFS{"t/a": one, "t/b": file(t, frame.Col("x", []string{"1"}))}, errors: []string{"int64 in t/a", "string in t/b"}},
 		{reason: "labels disagree", fsys: fstest.MapFS{"t/a": indexed("Oslo"), "t/b": indexed("Rome")}, errors: []string{"other labels or slots in t/b than in t/a"}},

@@ -42,12 +42,7 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, options ...Option) (fr
 	if err := d.open(ctx, name); err != nil {
 		return nil, err
 	}
-	return colscan.WithRangeIndex(d, func() (int64, error) {
-		if len(d.parts) > 1 { // pandas numbers the rows before it deals them out to files
-			return -1, nil
-		}
-		return d.parts[0].rows, nil
-	})
+	return d, nil
 }
 
 // osFS is the operating system's files under their own names, which errors then show.

@@ -56,21 +56,6 @@ func (r *Reader) Pieces(ctx context.Context, columns []int) iter.Seq2[colscan.Pi
 	}
 }
 
-// Rows counts the rows in place of reading them.
-func (r *Reader) Rows(ctx context.Context) (rows int64, _ error) {
-	for piece, err := range r.Pieces(ctx, nil) {
-		if err != nil {
-			return 0, err
-		}
-		batch, err := piece.Load()
-		if err != nil {
-			return 0, err
-		}
-		rows += int64(batch.Len)
-	}
-	return rows, nil
-}
-
 // await is next, but gives up on a pipe when ctx ends.
 func (r *Reader) await(ctx context.Context) (*message, error) {
 	if err := ctx.Err(); err != nil {
@@ -126,9 +111,10 @@ func (r *Reader) cut(b *batch, columns []int, yield func(colscan.Piece, error) b
 			}
 			return frame.Batch{Len: end - start, Columns: arrays}, nil
 		}
-		if !yield(colscan.Piece{Load: load, Done: b.end - b.size/int64(b.rows)*int64(b.rows-end)}, nil) {
+		if !yield(colscan.Piece{Load: load, First: r.Rows, Done: b.end - b.size/int64(b.rows)*int64(b.rows-end)}, nil) {
 			return false
 		}
+		r.Rows += int64(end - start)
 	}
 	return true
 }

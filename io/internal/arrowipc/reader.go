@@ -32,6 +32,9 @@ type Reader struct {
 	// Unsupported has the error for each column that cannot be read, by its position.
 	Unsupported map[int]error
 
+	// Rows counts the rows that Pieces has yielded.
+	Rows int64
+
 	fields []*field
 
 	input  io.Reader

@@ -18,9 +18,14 @@ import (
 type Piece struct {
 	// Load returns the rows. It is called at most once, and concurrently with that of other pieces.
 	Load func() (frame.Batch, error)
+	// First is the number of rows before these in their file.
+	First int64
 	// Done is about how many bytes of the input are passed after these rows.
 	Done int64
 }
+
+// Pieces yields a table's rows in order, with the columns at the given positions.
+type Pieces func(ctx context.Context, positions []int) iter.Seq2[Piece, error]
 
 // PieceBytes returns about how much a piece should hold. A few are in flight for each core, so
 // more cores get smaller ones.
@@ -29,8 +34,7 @@ func PieceBytes() int { return min(max(8<<20/runtime.GOMAXPROCS(0), 512<<10), 4<
 // Run yields a frame for each piece, with the named columns of schema or, if none is named, all.
 // Pieces is called with the positions of those columns. An error is returned and not yielded, so
 // that the caller can add the file's name.
-func Run(ctx context.Context, schema *types.Schema, columns []string,
-	pieces func(ctx context.Context, positions []int) iter.Seq2[Piece, error],
+func Run(ctx context.Context, schema *types.Schema, columns []string, pieces Pieces,
 	total int64, progress func(done, total int64), yield func(*frame.Frame, error) bool,
 ) error {
 	schema, positions, err := choose(schema, columns)

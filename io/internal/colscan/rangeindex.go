@@ -24,68 +24,68 @@ type rangeMetadata struct {
 	Rest    jsontext.Value   `json:",embed"`
 }
 
-// A rangeIndex counts from Start to below Stop, as Python's range does.
-type rangeIndex struct {
+// A RangeIndex is a column that counts from Start to below Stop, as Python's range does.
+type RangeIndex struct {
 	Kind  string `json:"kind"`
 	Name  any    `json:"name"`
 	Start int64  `json:"start"`
 	Stop  int64  `json:"stop"`
 	Step  int64  `json:"step"`
+
+	Column   string `json:"-"` // its name in the schema
+	Position int    `json:"-"` // its place there, which is the last
 }
 
-func (r rangeIndex) len() int64 {
+// Len returns the number of rows that r is for.
+func (r *RangeIndex) Len() int64 {
 	if r.Step < 0 {
 		return max((r.Start-r.Stop-r.Step-1)/-r.Step, 0)
 	}
 	return max((r.Stop-r.Start+r.Step-1)/r.Step, 0)
 }
 
-// WithRangeIndex takes pandas' RangeIndex out of the metadata of source, where it would go stale as
-// soon as a row is dropped. One that has a name, or does not count 0, 1, 2, becomes the last column,
-// as any other index is stored. One whose length is not that of the table is stale already, and is
-// ignored as pandas ignores it. Rows is called only if that length is needed.
-func WithRangeIndex(source frame.Source, rows func() (int64, error)) (frame.Source, error) {
-	schema := source.Schema()
+// TakeRangeIndex takes pandas' RangeIndex out of a file's metadata, where it would go stale as soon as
+// a row is dropped. One that has a name, or does not count 0, 1, 2, becomes the last column, as any
+// other index is stored, if accept agrees. Pandas ignores one whose length is not that of the table.
+// The index is nil if there is no new column.
+func TakeRangeIndex(schema *types.Schema, accept func(*RangeIndex) bool) (*types.Schema, *RangeIndex, error) {
 	var pandas rangeMetadata
-	var index rangeIndex
+	index := &RangeIndex{Position: schema.Len()}
 	if json.Unmarshal([]byte(schema.Metadata()["pandas"]), &pandas) != nil || len(pandas.Index) != 1 {
-		return source, nil
+		return schema, nil, nil
 	}
-	if json.Unmarshal(pandas.Index[0], &index) != nil || index.Kind != "range" || index.Step == 0 {
-		return source, nil
+	if json.Unmarshal(pandas.Index[0], index) != nil || index.Kind != "range" || index.Step == 0 {
+		return schema, nil, nil
 	}
 	pandas.Index = nil
 	fields := schema.Fields()
-	if index.Name != nil || index.Start != 0 || index.Step != 1 {
-		n, err := rows()
-		if err != nil {
-			return nil, err
-		}
-		if n == index.len() {
-			name := index.columnName(schema)
-			quoted, _ := jsontext.AppendQuote(nil, name) // it came from JSON, so it is valid
-			fields = append(fields, types.Field{Name: name, Type: types.Int64})
-			pandas.Index = []jsontext.Value{quoted}
-			pandas.Columns = append(pandas.Columns, map[string]any{
-				"name": index.Name, "field_name": name, "pandas_type": "int64", "numpy_type": "int64", "metadata": nil,
-			})
-		}
+	isDefault := index.Name == nil && index.Start == 0 && index.Step == 1
+	if isDefault || !accept(index) {
+		index = nil
+	} else {
+		index.Column = index.columnName(schema)
+		quoted, _ := jsontext.AppendQuote(nil, index.Column) // it came from JSON, so it is valid
+		fields = append(fields, types.Field{Name: index.Column, Type: types.Int64})
+		pandas.Index = []jsontext.Value{quoted}
+		pandas.Columns = append(pandas.Columns, map[string]any{
+			"name": index.Name, "field_name": index.Column, "pandas_type": "int64", "numpy_type": "int64", "metadata": nil,
+		})
 	}
 	text, err := json.Marshal(pandas, json.Deterministic(true))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	metadata := maps.Clone(schema.Metadata())
 	metadata["pandas"] = string(text)
 	extended, err := types.NewSchema(fields...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return &indexed{source, extended.WithMetadata(metadata), index}, nil
+	return extended.WithMetadata(metadata), index, nil
 }
 
 // columnName returns the index's own name if no column has it, and otherwise the one that pandas would use.
-func (r rangeIndex) columnName(schema *types.Schema) string {
+func (r *RangeIndex) columnName(schema *types.Schema) string {
 	name, isText := r.Name.(string)
 	for level := 0; !isText || slices.Contains(schema.Names(), name); level++ {
 		name = fmt.Sprintf("__index_level_%d__", level)
@@ -94,7 +94,7 @@ func (r rangeIndex) columnName(schema *types.Schema) string {
 	return name
 }
 
-func (r rangeIndex) values(first int64, n int) arrow.Array {
+func (r *RangeIndex) values(first int64, n int) arrow.Array {
 	b := array.NewInt64Builder(memory.NewGoAllocator())
 	b.Reserve(n)
 	for i := range int64(n) {
@@ -103,58 +103,30 @@ func (r rangeIndex) values(first int64, n int) arrow.Array {
 	return b.NewArray()
 }
 
-// An indexed source is a stored one under another schema, which may end with a column for the index.
-type indexed struct {
-	stored frame.Source
-	schema *types.Schema
-	index  rangeIndex
-}
-
-func (s *indexed) Schema() *types.Schema { return s.schema }
-
-func (s *indexed) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.Frame, error] {
-	return func(yield func(*frame.Frame, error) bool) {
-		if err := s.scan(ctx, columns, yield); err != nil {
-			yield(nil, err)
+// Extend returns the pieces of a file with r as one more column. A nil r adds nothing.
+func (r *RangeIndex) Extend(stored Pieces) Pieces {
+	if r == nil {
+		return stored
+	}
+	return func(ctx context.Context, positions []int) iter.Seq2[Piece, error] {
+		at := slices.Index(positions, r.Position)
+		if at < 0 {
+			return stored(ctx, positions)
 		}
-	}
-}
-
-func (s *indexed) scan(ctx context.Context, columns []string, yield func(*frame.Frame, error) bool) error {
-	schema, positions, err := choose(s.schema, columns)
-	if err != nil {
-		return err
-	}
-	stored := s.stored.Schema().Names()
-	names := schema.Names()
-	wantsIndex := slices.Contains(positions, len(stored))
-	if wantsIndex {
-		names = names[:len(names)-1]
-	}
-	wanted := len(names)
-	if wanted == 0 { // any one column tells how many rows there are
-		names = stored[:min(1, len(stored))]
-	}
-	var done int64
-	for f, err := range s.stored.Scan(ctx, names...) {
-		if err != nil {
-			return err
-		}
-		batches := slices.Clone(f.Batches())
-		for i := range batches {
-			batch := &batches[i]
-			if wantsIndex {
-				batch.Columns = append(batch.Columns[:wanted:wanted], s.index.values(done, batch.Len))
+		return func(yield func(Piece, error) bool) {
+			for piece, err := range stored(ctx, slices.Delete(slices.Clone(positions), at, at+1)) {
+				load, first := piece.Load, piece.First
+				piece.Load = func() (frame.Batch, error) {
+					batch, err := load()
+					if err == nil {
+						batch.Columns = slices.Insert(batch.Columns, at, r.values(first, batch.Len))
+					}
+					return batch, err
+				}
+				if !yield(piece, err) {
+					return
+				}
 			}
-			done += int64(batch.Len)
-		}
-		f, err = frame.FromBatches(schema, batches...)
-		if err != nil {
-			return err
-		}
-		if !yield(f, nil) {
-			break
 		}
 	}
-	return nil
 }

@@ -34,14 +34,18 @@ func newCategories(t *arrow.DictionaryType) *categories {
 type Coding struct {
 	// Values is that dictionary.
 	Values *Column
+	// Repeated says that the group before had the same one.
+	Repeated bool
+
 	places [][]int32 // for each batch
 }
 
 // add extends c with the categories of column k of batches.
 func (c *categories) add(batches []frame.Batch, k int) (*Coding, error) {
-	coding := &Coding{Values: c.values}
+	coding := &Coding{Values: c.values, Repeated: true}
 	for _, batch := range batches {
 		if dictionary := batch.Columns[k].Data().Dictionary(); dictionary != c.last {
+			coding.Repeated = false
 			if err := c.merge(dictionary); err != nil {
 				return nil, err
 			}

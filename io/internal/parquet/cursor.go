@@ -16,9 +16,9 @@ type cursor struct {
 	file       *File
 	leaf       *node
 	chunk      *chunk
-	offset     int64 // of the next header
-	unread     int64 // the levels from there on
-	dictionary func() (*dictionary, error)
+	offset     int64                       // of the next header
+	unread     int64                       // the levels from there on
+	dictionary func() (*dictionary, error) // which gives nil if there is none
 
 	pages []*page  // decoded, and not yet used up
 	at    position // in the first of them
@@ -36,7 +36,7 @@ type span struct {
 
 func newCursor(f *File, leaf *node, group *rowGroup) *cursor {
 	c := &group.Columns[leaf.index].Chunk
-	missing := func() (*dictionary, error) { return nil, damaged("a page needs a dictionary, but there is none") }
+	missing := func() (*dictionary, error) { return nil, nil }
 	return &cursor{file: f, leaf: leaf, chunk: c, offset: c.start(), unread: c.Levels, dictionary: missing}
 }
 

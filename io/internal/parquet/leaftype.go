@@ -85,7 +85,10 @@ func (n *node) annotate(annotation format.LogicalTypeValue, hint arrow.DataType)
 		n.typ = duration
 	}
 	if n.physical == format.Int96 {
-		n.convert = fromInt96
+		n.convert = n.fromInt96
+		if original, ok := hint.(*arrow.TimestampType); ok {
+			n.typ = &arrow.TimestampType{Unit: max(original.Unit, arrow.Microsecond), TimeZone: original.TimeZone}
+		}
 		return true
 	}
 	switch a := annotation.(type) {
@@ -153,15 +156,26 @@ func narrow[T int8 | int16 | uint8 | uint16](dst []byte, stored values) error {
 	return nil
 }
 
-// fromInt96 turns a Julian day and the nanoseconds within it into microseconds since 1970.
-// Nanoseconds would overflow after the year 2262.
-func fromInt96(dst []byte, stored values) error {
+// fromInt96 turns a Julian day and the nanoseconds within it into the leaf's unit since 1970. That is
+// microseconds unless the file asks for nanoseconds, which would overflow after the year 2262.
+func (n *node) fromInt96(dst []byte, stored values) error {
 	const epochDay, microsPerDay = 2440588, 86400e6
+	inNanos := n.typ.(*arrow.TimestampType).Unit == arrow.Nanosecond
 	out := colbuf.Cast[int64](dst)
 	for i := range out {
 		value := stored.data[12*i:]
 		day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
-		out[i] = (day-epochDay)*microsPerDay + int64(binary.LittleEndian.Uint64(value))/1000
+		nanos := int64(binary.LittleEndian.Uint64(value))
+		micros := (day-epochDay)*microsPerDay + nanos/1000
+		out[i] = micros
+		switch {
+		case inNanos && micros*1000/1000 != micros:
+			return damaged("a timestamp is outside the range of nanoseconds")
+		case inNanos:
+			out[i] = micros*1000 + nanos%1000
+		case nanos%1000 != 0:
+			return errors.New("an INT96 timestamp would lose its nanoseconds; leave the column out, or write the file again with INT64 timestamps")
+		}
 	}
 	return nil
 }

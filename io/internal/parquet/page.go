@@ -33,6 +33,7 @@ type page struct {
 	values             // or, if there is a dictionary, indices
 	indices    []int32
 	dictionary *dictionary
+	categories *dictionary // the chunk's dictionary, in a column of categories, even if this page has plain values
 
 	scratch
 	users atomic.Int32
@@ -189,6 +190,12 @@ func (p *page) decode() (err error) {
 	if err := p.decodeLevels(parts); err != nil {
 		return damaged("%w", err)
 	}
+	if p.from.leaf.categories != nil {
+		p.categories, err = p.from.dictionary()
+		if err != nil {
+			return err
+		}
+	}
 	n := p.count(0, p.levels)
 	if parts.encoding != plainDictionary && parts.encoding != format.RLEDictionary {
 		p.values, err = p.decodeValues(&p.scratch, parts.encoding, parts.data, n)
@@ -197,6 +204,9 @@ func (p *page) decode() (err error) {
 	p.dictionary, err = p.from.dictionary()
 	if err != nil {
 		return err
+	}
+	if p.dictionary == nil {
+		return damaged("a page needs a dictionary, but there is none")
 	}
 	p.indices, err = decodeIndices(&p.scratch, parts.data, p.dictionary.len, n)
 	if err != nil {

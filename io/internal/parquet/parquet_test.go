@@ -240,6 +240,19 @@ func TestARowThatCouldNotBeReadBackIsRefused(t *testing.T) {
 	tt.WantError(t, w.Write(t.Context(), io.Discard, flat.Literal("")), "one row has more than")
 }
 
+func TestInt96NeverLosesDigits(t *testing.T) {
+	stored := values{len: 1, data: binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, 1001), 2440589)}
+	got := make([]int64, 1)
+	read := func(hint arrow.DataType) error {
+		var n node
+		return errors.Join(n.setLeafType(&format.SchemaElement{Type: thrift.New(format.Int96)}, hint), n.convert(colbuf.Cast[byte](got), stored))
+	}
+	tt.WantError(t, read(nil), "would lose its nanoseconds")
+	if err := read(arrow.FixedWidthTypes.Timestamp_ns); err != nil || got[0] != 86400e9+1001 {
+		t.Errorf("got %d and error %v, want a day and 1001 ns", got[0], err)
+	}
+}
+
 type meter struct {
 	io.ReaderAt
 	bytes atomic.Int64

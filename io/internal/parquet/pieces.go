@@ -33,21 +33,23 @@ func (f *File) Pieces(ctx context.Context, positions []int) iter.Seq2[colscan.Pi
 				return
 			}
 		}
-		var done int64
+		var done, rows int64
 		for i := range f.groups {
 			g := f.newGroupReader(&f.groups[i], positions)
 			for g.left > 0 {
+				first := rows + g.group.Rows - g.left
 				load, err := g.next(ctx)
 				if err != nil {
 					yield(colscan.Piece{}, err)
 					return
 				}
 				fraction := 1 - float64(g.left)/float64(g.group.Rows)
-				if !yield(colscan.Piece{Load: load, Done: done + int64(fraction*float64(g.packedSize))}, nil) {
+				if !yield(colscan.Piece{Load: load, First: first, Done: done + int64(fraction*float64(g.packedSize))}, nil) {
 					return
 				}
 			}
 			done += g.packedSize
+			rows += g.group.Rows
 		}
 	}
 }

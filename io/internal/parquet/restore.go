@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -22,10 +21,7 @@ func isText(t arrow.DataType) bool { return t.ID() == arrow.STRING || t.ID() == 
 // categories returns the array of a column of categories. Its dictionary is the chunk's dictionary
 // page, which keeps their order, followed by the values of any page that does not use that.
 func (a *assembly) categories(s *stripe, valid []byte, nulls, length int) arrow.ArrayData {
-	stored := s.spans[0].dictionary
-	for _, span := range s.spans {
-		stored = cmp.Or(stored, span.dictionary)
-	}
+	stored := s.spans[0].categories
 	all := values{offsets: []int32{0}}
 	if stored != nil {
 		all = values{stored.len, slices.Clip(stored.data), slices.Clip(stored.offsets)}

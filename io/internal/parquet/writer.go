@@ -183,17 +183,16 @@ func (w *Writer) encode(_ context.Context, job columnJob) (*encodedColumn, error
 	return out, nil
 }
 
-// load fills e.column with a job's values or, for categories, with their indices. Every row group
-// repeats all the categories, so a very large set that has no order is left to the usual encoding.
+// load fills e.column with a job's values or, for categories, with their indices. A row group
+// lists all the categories, but a large set with no order is listed only once: readers join the lists.
 func (e *encoder) load(field arrow.Field, job columnJob) error {
-	const maxRepeated = 8 << 20
 	e.categories = nil
 	t, ok := field.Type.(*arrow.DictionaryType)
 	if !ok {
 		return e.column.Join(field.Type, job.Batches, job.k)
 	}
 	coding := job.Codings[job.k]
-	if !t.Ordered && len(coding.Values.Data) > maxRepeated {
+	if coding.Repeated && !t.Ordered && len(coding.Values.Data) > dictionaryBytes {
 		return e.column.Join(t.ValueType, job.Batches, job.k)
 	}
 	e.categories = coding.Values

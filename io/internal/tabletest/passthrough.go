@@ -1,6 +1,7 @@
 package tabletest
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -89,6 +90,14 @@ func (f Format) testMetadata(t *testing.T) {
 	if schema := got.Schema().Arrow(); !schema.Equal(want) || !schema.Metadata().Equal(want.Metadata()) {
 		t.Errorf("got %v, want %v", schema, want)
 	}
+}
+
+// Ranged returns one row, whose "x" is 1, and for which pandas claims the index "id" from start to below stop.
+func Ranged(tb testing.TB, start, stop int) *frame.Frame {
+	tb.Helper()
+	table := FromJSON(tb, arrow.PrimitiveTypes.Int64, "[1]")
+	pandas := fmt.Sprintf(`{"index_columns":[{"kind":"range","name":"id","start":%d,"stop":%d,"step":1}]}`, start, stop)
+	return Must(frame.FromBatches(table.Schema().WithMetadata(map[string]string{"pandas": pandas}), table.Batches()...))(tb)
 }
 
 // testRangeIndex passes tables from pandas through a model that drops their second row.

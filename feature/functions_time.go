@@ -18,6 +18,8 @@ var (
 	// ParseDate gives the day that the text names.
 	ParseDate = timeParser("parseDate", types.Date, Layout)
 	// ParseTimestamp gives the instant that the text names, in timeZone unless the text has an offset.
+	// As in Spark, a time that daylight saving skips or repeats takes the offset from before the change:
+	// a skipped 02:15 is 03:15, and a repeated one is the earlier.
 	ParseTimestamp = timeParser("parseTimestamp", types.Timestamp, Layout.WithDefault(time.RFC3339), TimeZone)
 )
 
@@ -68,6 +70,11 @@ func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *p
 		p := b.Params()
 		layout := Layout.Get(p)
 		zone, err := loadTimeZone(p)
+		hasOffset := strings.Contains(layout, "Z07") || strings.Contains(layout, "-07")
+		parse := time.ParseInLocation
+		if zone != time.UTC && !hasOffset && !p.Format1() { // format 1 left the choice to package time
+			parse = parseClockTime
+		}
 		plain := layout == time.DateOnly && zone == time.UTC
 		b.Input(params.InputCol.Get(p), types.String)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: output})
@@ -78,13 +85,34 @@ func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *p
 					return castTime(out, date)
 				}
 			}
-			t, err := time.ParseInLocation(layout, unicode15.TrimSpace(text), zone)
+			t, err := parse(layout, unicode15.TrimSpace(text), zone)
 			if err != nil {
 				return false
 			}
 			return castTime(out, t)
 		}, unlessKept(p, "want a %s in the layout %q", output, layout)), err
 	}, oneColumn(append(own, errorOrNull("text that does not fit the layout"))...)...))
+}
+
+// parseClockTime is time.ParseInLocation for a layout without an offset, but with Spark's choice where
+// the clocks change.
+func parseClockTime(layout, text string, zone *time.Location) (time.Time, error) {
+	clock, err := time.Parse(layout, text)
+	if err != nil {
+		return clock, err
+	}
+	offsetAt := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	// No offset reaches a day, so this is the offset from before any change that is near.
+	before := offsetAt(clock.Add(-24 * time.Hour))
+	instant := clock.Add(-before)
+	after := offsetAt(instant)
+	if after != before && offsetAt(clock.Add(-after)) == after {
+		return clock.Add(-after), nil // the time is past the change, and exists
+	}
+	return instant, nil
 }
 
 // readPlainDate reports whether text is just a day that every year has, as in 2006-01-02, and reads it if so.

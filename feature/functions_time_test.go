@@ -93,3 +93,22 @@ func TestPartsOfManyDatesAgreeWithPackageTime(t *testing.T) {
 		}
 	}
 }
+
+// The instants are Spark's.
+func TestClockChangesResolveAsInSpark(t *testing.T) {
+	for _, c := range []struct{ zone, text, want string }{
+		{"America/New_York", "2025-03-09 01:59", "2025-03-09T06:59:00Z"},
+		{"America/New_York", "2025-03-09 02:15", "2025-03-09T07:15:00Z"},
+		{"America/New_York", "2025-03-09 03:00", "2025-03-09T07:00:00Z"},
+		{"America/New_York", "2025-11-02 01:15", "2025-11-02T05:15:00Z"},
+		{"America/New_York", "2025-11-02 02:00", "2025-11-02T07:00:00Z"},
+		{"Europe/Paris", "2025-03-30 02:15", "2025-03-30T01:15:00Z"},
+		{"Europe/Paris", "2025-10-26 02:15", "2025-10-26T00:15:00Z"},
+		{"Australia/Lord_Howe", "2025-04-06 01:45", "2025-04-05T14:45:00Z"},
+		{"Pacific/Apia", "2011-12-30 12:00", "2011-12-30T22:00:00Z"},
+		{"Pacific/Apia", "2011-12-31 05:00", "2011-12-30T15:00:00Z"},
+	} {
+		stage := onText(feature.ParseTimestamp, feature.Layout.To("2006-01-02 15:04"), feature.TimeZone.To(c.zone))
+		textGives(t, stage, textInput(c.text), check.Must(time.Parse(time.RFC3339, c.want)))
+	}
+}

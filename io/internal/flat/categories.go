@@ -3,9 +3,9 @@ package flat
 import (
 	"encoding/binary"
 	"errors"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"github.com/stagecraft/stagecraft/frame"
@@ -44,7 +44,7 @@ type Coding struct {
 func (c *categories) add(batches []frame.Batch, k int) (*Coding, error) {
 	coding := &Coding{Values: c.values, Repeated: true}
 	for _, batch := range batches {
-		if dictionary := batch.Columns[k].Data().Dictionary(); dictionary != c.last {
+		if dictionary := batch.Columns[k].Data().Dictionary(); !c.follow(dictionary) {
 			coding.Repeated = false
 			if err := c.merge(dictionary); err != nil {
 				return nil, err
@@ -58,10 +58,26 @@ func (c *categories) add(batches []frame.Batch, k int) (*Coding, error) {
 // restart forgets the categories of earlier groups, unless they are just those of column k of batches.
 // The values that earlier codings point to then never change, so other goroutines may read them.
 func (c *categories) restart(batches []frame.Batch, k int) {
-	differs := func(batch frame.Batch) bool { return batch.Columns[k].Data().Dictionary() != c.last }
-	if c.sources > 1 || slices.ContainsFunc(batches, differs) {
+	same := c.sources == 1
+	for i := 0; same && i < len(batches); i++ {
+		same = c.follow(batches[i].Columns[k].Data().Dictionary())
+	}
+	if !same {
 		*c = *newCategories(c.typ)
 	}
+}
+
+// follow reports whether dictionary has the same entries as the latest one, and then takes it as that.
+// Each row group of a Parquet file brings its own copy of the same text, which is quicker to compare than to merge.
+func (c *categories) follow(dictionary arrow.ArrayData) bool {
+	if dictionary == c.last {
+		return true
+	}
+	if c.last == nil || dictionary.DataType().ID() != arrow.STRING || !array.Equal(array.MakeFromData(dictionary), array.MakeFromData(c.last)) {
+		return false
+	}
+	c.last = dictionary
+	return true
 }
 
 func (c *categories) merge(dictionary arrow.ArrayData) error {
@@ -147,22 +163,32 @@ func (c *Column) JoinIndices(coding *Coding, batches []frame.Batch, k int) {
 	c.reset(arrow.PrimitiveTypes.Int32)
 	for b, batch := range batches {
 		from := batch.Columns[k].Data()
-		c.Data = Grow(c.Data, 4*batch.Len)[:4*(c.Len+batch.Len)]
-		c.Valid = growBits(c.Valid, c.Len+batch.Len)
-		bitutil.SetBitsTo(c.Valid, int64(c.Len), int64(batch.Len), true)
-		out, places := colbuf.Cast[int32](c.Data), coding.places[b]
-		for entry := range indices(from, from.Offset(), from.Offset()+batch.Len) {
-			if entry >= 0 && places[entry] >= 0 {
-				out[c.Len] = places[entry]
+		for rows, indices := range indexRuns(from, from.Offset(), from.Offset()+batch.Len) {
+			if indices == nil {
+				c.appendNulls(rows)
 			} else {
-				out[c.Len] = 0
-				bitutil.ClearBit(c.Valid, c.Len)
-				c.Nulls++
+				c.appendPlaces(coding.places[b], indices)
 			}
-			c.Len++
 		}
 	}
-	if c.Nulls == 0 {
-		c.Valid = c.Valid[:0]
+}
+
+// appendPlaces adds the places at indices. A negative place stands for a null.
+func (c *Column) appendPlaces(places, indices []int32) {
+	for len(indices) > 0 {
+		c.Data = Grow(c.Data, 4*len(indices))
+		out := colbuf.Cast[int32](c.Data[len(c.Data):][:4*len(indices)])
+		n := 0
+		for n < len(indices) && places[indices[n]] >= 0 {
+			out[n] = places[indices[n]]
+			n++
+		}
+		c.Data = c.Data[:len(c.Data)+4*n]
+		c.addRows(n, 0)
+		if n < len(indices) {
+			c.appendNulls(1)
+			n++
+		}
+		indices = indices[n:]
 	}
 }

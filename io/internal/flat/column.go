@@ -74,11 +74,12 @@ func (c *Column) append(from arrow.ArrayData, start, end int) {
 		return
 	case arrow.DICTIONARY:
 		dictionary := from.Dictionary()
-		for k := range indices(from, start, end) {
-			if k < 0 {
-				c.appendNulls(1)
-			} else {
-				c.append(dictionary, k, k+1)
+		for rows, indices := range indexRuns(from, start, end) {
+			if indices == nil {
+				c.appendNulls(rows)
+			}
+			for _, k := range indices {
+				c.append(dictionary, int(k), int(k)+1)
 			}
 		}
 		return

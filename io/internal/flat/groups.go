@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/colbuf"
 )
 
 // A Group is consecutive rows of a source.
@@ -93,6 +94,22 @@ func batchSize(batch frame.Batch, start, end int) (bytes int) {
 	return bytes
 }
 
+// sizeAt returns the sum of the sizes of a dictionary's values at indices.
+func sizeAt(dictionary arrow.ArrayData, indices []int32) (bytes int) {
+	if dictionary.DataType().ID() != arrow.STRING || len(indices) == 0 {
+		for _, k := range indices {
+			bytes += size(dictionary, int(k), int(k)+1)
+		}
+		return bytes
+	}
+	// Most categories are text, and a call for each row would take longer than writing them.
+	offsets := colbuf.Cast[int32](buffer(dictionary, 1))[dictionary.Offset():]
+	for _, k := range indices {
+		bytes += 4 + int(offsets[k+1]-offsets[k])
+	}
+	return bytes
+}
+
 // size returns about the bytes that rows of an array fill in a [Column], and at least one for each
 // value. It is the sum of the sizes of the single rows.
 func size(from arrow.ArrayData, start, end int) int {
@@ -106,11 +123,8 @@ func size(from arrow.ArrayData, start, end int) int {
 	}
 	switch t.ID() {
 	case arrow.DICTIONARY:
-		dictionary := from.Dictionary()
-		for k := range indices(from, start, end) {
-			if k >= 0 {
-				bytes += size(dictionary, k, k+1)
-			}
+		for _, indices := range indexRuns(from, start, end) {
+			bytes += sizeAt(from.Dictionary(), indices)
 		}
 	case arrow.STRING, arrow.BINARY:
 		first, last := span(4)

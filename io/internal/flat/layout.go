@@ -39,18 +39,29 @@ func integer(data []byte, width, i int) int {
 	return int(colbuf.Cast[int64](data)[i])
 }
 
-// indices yields the indices from start to below end of a valid dictionary array, with -1 for a null.
-func indices(from arrow.ArrayData, start, end int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		width, data, valid := Width(Storage(from.DataType())), buffer(from, 1), validity(from)
-		for i := start; i < end; i++ {
-			k := -1
-			if valid == nil || bitutil.BitIsSet(valid, i) {
-				k = integer(data, width, i)
+// indexRuns yields the rows from start to below end of a valid dictionary array, in runs: the number
+// of rows, and their indices, which are nil for a run of nulls. The indices last until the next run.
+func indexRuns(from arrow.ArrayData, start, end int) iter.Seq2[int, []int32] {
+	return func(yield func(int, []int32) bool) {
+		width, data := Width(Storage(from.DataType())), buffer(from, 1)
+		var widened []int32
+		for start < end {
+			valid, stop := Run(validity(from), start, end)
+			var indices []int32
+			switch {
+			case valid && width == 4:
+				indices = colbuf.Cast[int32](data)[start:stop]
+			case valid:
+				widened = widened[:0]
+				for i := start; i < stop; i++ {
+					widened = append(widened, int32(integer(data, width, i)))
+				}
+				indices = widened
 			}
-			if !yield(k) {
+			if !yield(stop-start, indices) {
 				return
 			}
+			start = stop
 		}
 	}
 }

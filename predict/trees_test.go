@@ -33,13 +33,20 @@ func plainWalk(nodes []predict.Node, v types.Vector) float64 {
 	return n.Value
 }
 
+// A few trees take dense vectors as they are, and many take their bins.
 func TestTreesAgreeWithAPlainWalk(t *testing.T) {
-	const size = 6
 	random := rand.New(rand.NewPCG(3, 4))
+	for _, count := range []int{1, 1, 1, 2, 3, 40} {
+		compareWithAPlainWalk(t, random, count)
+	}
+}
+
+func compareWithAPlainWalk(t *testing.T, random *rand.Rand, count int) {
+	const size = 6
 	values := []float64{nan, -nan, inf, -inf, 0, math.Copysign(0, -1), 5e-324, -1, -64, 0.5, 1, 2, 3, 63, 64, 65, 128, 149, 150, 1e30}
 	pick := func() float64 { return values[random.IntN(len(values))] }
 	forest := predict.Forest{Features: size}
-	for range 40 {
+	for range count {
 		forest.Trees = append(forest.Trees, growTree(random.IntN(7), func(n *predict.Node, isLeaf bool) {
 			n.Value, n.Feature, n.Threshold = float64(random.IntN(1000)), random.IntN(size), pick()
 			if !isLeaf && random.IntN(2) == 0 {

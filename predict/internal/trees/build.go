@@ -16,36 +16,37 @@ func NewWalker(forest [][]Node, limits Limits) (*Walker, error) {
 	if err := limits.check(forest); err != nil {
 		return nil, err
 	}
-	b := builder{Walker: &Walker{trees: make([]entry, len(forest))}, features: map[featureID]*feature{}}
+	b := builder{Walker: &Walker{turns: make([]int, len(forest))}, features: map[featureID]*feature{}}
+	depths := make([]int, len(forest))
 	leafNumbers := make([][]uint32, len(forest))
 	for tree, nodes := range forest {
 		leafNumbers[tree] = make([]uint32, len(nodes))
 		s := survey{builder: &b, tree: tree, nodes: nodes, leafNumbers: leafNumbers[tree], firstLeaf: len(b.leaves)}
-		b.trees[tree].depth = s.visit(0)
+		depths[tree] = s.visit(0)
 	}
 	if err := b.makeSources(); err != nil {
 		return nil, err
 	}
 
 	// Trees of like depth walk together, so that few steps are spent waiting for the deepest.
-	order := make([]uint32, len(forest))
+	order := make([]int, len(forest))
 	for tree := range order {
-		order[tree] = uint32(tree)
+		order[tree] = tree
 	}
-	slices.SortStableFunc(order, func(x, y uint32) int { return cmp.Compare(b.trees[x].depth, b.trees[y].depth) })
-	for members := range slices.Chunk(order, lanes) {
-		var g group
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(depths[x], depths[y]) })
+	for turn, tree := range order {
+		b.turns[tree] = turn
+		b.trees = append(b.trees, entry{root: b.layOut(forest[tree], leafNumbers[tree]), depth: depths[tree]})
+	}
+	for members := range slices.Chunk(b.trees, lanes) {
+		last := len(members) - 1
+		g := group{depth: members[last].depth}
 		for lane := range lanes {
-			tree := members[min(lane, len(members)-1)] // a short group repeats its last tree
-			if lane < len(members) {
-				b.trees[tree].root = b.layOut(forest[tree], leafNumbers[tree])
-			}
-			g.trees[lane] = tree
-			g.roots[lane] = b.trees[tree].root
-			g.depth = b.trees[tree].depth
+			g.roots[lane] = members[min(lane, last)].root // a short group repeats its last tree
 		}
 		b.groups = append(b.groups, g)
 	}
+	b.tests = b.makeTests()
 	return b.Walker, nil
 }
 
@@ -66,7 +67,6 @@ type featureID struct {
 type feature struct {
 	featureID
 	cuts        []float64
-	needsLow    bool
 	firstSource int
 }
 
@@ -102,9 +102,6 @@ func (s *survey) visit(id int) (depth int) {
 		s.ordered = append(s.ordered, f)
 	}
 	f.cuts = append(f.cuts, n.Cuts...)
-	if n.takesMissingAsLow() {
-		f.needsLow = true
-	}
 	left := s.visit(n.Left)
 	right := s.visit(n.Right)
 	return bits.Len(uint(len(n.Cuts))) + max(left, right)
@@ -120,16 +117,16 @@ func (b *builder) makeSources() error {
 		slices.Sort(f.cuts)
 		f.cuts = slices.Clone(slices.Compact(f.cuts))
 	}
-	for b.keyBits = 2; ; b.keyBits++ {
-		if b.keyBits == 32 {
+	for b.unit = 2; ; b.unit *= 2 {
+		if b.unit == 1<<32 {
 			return errors.New("the trees have too many different splits")
 		}
-		b.window = 1<<(32-b.keyBits) - 1
+		b.window = int(1<<32/b.unit - 1)
 		sources := 0
 		for _, f := range b.ordered {
 			sources += 1 + (len(f.cuts)-1)/b.window
 		}
-		if sources <= 1<<(b.keyBits-1) {
+		if sources <= int(b.unit/2) {
 			break
 		}
 	}
@@ -143,10 +140,10 @@ func (b *builder) makeSources() error {
 		}
 		for cuts := range slices.Chunk(f.cuts, b.window) {
 			b.sourcesOf[number] = append(b.sourcesOf[number], len(b.sources))
-			b.sources = append(b.sources, newSource(f, cuts))
+			b.sources = append(b.sources, newSource(f.slot, cuts, f.missing))
 		}
 	}
-	b.zeroKeys = make([]uint32, 2*len(b.sources))
+	b.zeroKeys = make([]step, b.unit)
 	for i := range b.sources {
 		b.setKeys(b.zeroKeys, i, 0)
 	}
@@ -218,5 +215,5 @@ func (l *layout) halve(id, first, last int) step {
 	if n.takesMissingAsLow() {
 		key++
 	}
-	return step(pair)<<32 | step(l.window-rank%l.window)<<l.keyBits | step(key)
+	return step(pair)<<32 | step(l.window-rank%l.window)*l.unit | step(key)
 }

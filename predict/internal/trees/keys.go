@@ -1,76 +1,49 @@
 package trees
 
 import (
-	"math"
+	"slices"
 
 	"github.com/stagecraft/stagecraft/types"
 )
 
-// A source turns one slot of a vector into its bin: the number of the forest's cuts that lie below it.
 // Source i gives keys 2i and 2i+1. They differ only for a missing value, which is above every cut in
 // the first and below every cut in the second.
-type source struct {
-	slot     int
-	cuts     []float64
-	missing  *Range
-	needsLow bool // whether any step reads the second key
-}
-
-func newSource(f *feature, cuts []float64) source {
-	return source{slot: f.slot, cuts: cuts, missing: f.missing, needsLow: f.needsLow}
-}
-
-// read returns x, or NaN if x counts as missing.
-func (s *source) read(x float64) float64 {
-	if s.missing != nil && x >= s.missing[0] && x <= s.missing[1] {
-		return math.NaN()
-	}
-	return x
-}
-
-// above returns 1 if x is above cut or is NaN, and otherwise 0. It compiles to no branch.
-func above(x, cut float64) int {
-	if x <= cut {
-		return 0
-	}
-	return 1
-}
-
-// bin returns how many of cuts, of which there is at least one, lie below x. All lie below NaN.
-// It is a binary search with no branch to mispredict.
-func bin(cuts []float64, x float64) int {
-	at := 0
-	for n := len(cuts); n > 1; n -= n >> 1 {
-		at += n >> 1 & -above(x, cuts[at+n>>1-1])
-	}
-	return at + above(x, cuts[at])
-}
-
-// unlessNaN returns key, or 0 if x is NaN.
-func unlessNaN(key uint32, x float64) uint32 {
-	return key & uint32(above(x, x)-1)
-}
 
 // setKeys sets the keys of source i for the value x.
-func (f *Walker) setKeys(keys []uint32, i int, x float64) {
-	s := &f.sources[i]
-	x = s.read(x)
-	key := uint32(bin(s.cuts, x)) << (f.keyBits & 31)
-	keys[2*i] = key
-	keys[2*i+1] = unlessNaN(key, x)
+func (f *Walker) setKeys(keys []step, i int, x float64) {
+	first, second := f.sources[i].bins(x)
+	pair := keys[2*i:][:2]
+	pair[0] = step(first) * f.unit
+	pair[1] = step(second) * f.unit
 }
 
 // denseKeys returns the keys of a dense vector.
-func (f *Walker) denseKeys(values []float64, s *scratch) []uint32 {
-	for i := range f.sources {
-		f.setKeys(s.dense, i, values[f.sources[i].slot])
+func (f *Walker) denseKeys(values []float64, s *scratch) []step {
+	if s.dense == nil {
+		s.dense = make([]step, f.unit)
 	}
-	return s.dense
+	keys, unit := s.dense, f.unit
+	for i := range f.sources {
+		source := &f.sources[i]
+		x := values[source.slot]
+		position := source.position(x)
+		if !source.isUsual(position) {
+			f.setKeys(keys, i, x)
+			continue
+		}
+		key := step(source.usualBin(int(source.firsts[source.cell(position)]), x)) * unit
+		keys[2*i+1] = key
+		keys[2*i] = key
+	}
+	return keys
 }
 
 // sparseKeys returns the keys of a sparse vector. It keeps the keys of the zero vector, undoes what the
 // last vector changed and changes what this one stores, so its cost follows the stored entries.
-func (f *Walker) sparseKeys(v *types.Vector, s *scratch) []uint32 {
+func (f *Walker) sparseKeys(v *types.Vector, s *scratch) []step {
+	if s.sparse == nil {
+		s.sparse = slices.Clone(f.zeroKeys)
+	}
 	keys := s.sparse
 	for _, i := range s.changed {
 		keys[2*i] = f.zeroKeys[2*i]
@@ -91,16 +64,24 @@ func (f *Walker) sparseKeys(v *types.Vector, s *scratch) []uint32 {
 	return keys
 }
 
-// blockKeys sets the keys of a block of dense vectors, one in each lane.
+// blockKeys sets the keys of up to a block of dense vectors, one in each lane.
 func (f *Walker) blockKeys(keys [][lanes]uint32, values []float64, size int) {
 	rows := min(lanes, len(values)/size)
+	unit := uint32(f.unit)
 	for i := range f.sources {
 		s := &f.sources[i]
+		pair := (*[2][lanes]uint32)(keys[2*i:])
 		for lane := range rows {
-			x := s.read(values[lane*size+s.slot])
-			key := uint32(bin(s.cuts, x)) << (f.keyBits & 31)
-			keys[2*i][lane] = key
-			keys[2*i+1][lane] = unlessNaN(key, x)
+			x := values[lane*size+s.slot]
+			if position := s.position(x); s.isUsual(position) {
+				key := uint32(s.usualBin(int(s.firsts[s.cell(position)]), x)) * unit
+				pair[0][lane] = key
+				pair[1][lane] = key
+				continue
+			}
+			first, second := s.bins(x)
+			pair[0][lane] = uint32(first) * unit
+			pair[1][lane] = uint32(second) * unit
 		}
 	}
 }

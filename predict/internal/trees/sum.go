@@ -53,13 +53,13 @@ func (s Sum) Of(f *Walker) scoring.Func {
 type adder[F float32 | float64] struct {
 	*Walker
 	base    []float64
-	treesOf [][]int // by score: the trees that add to it, where leaves have one value
+	turnsOf [][]int // by score: the turns of the trees that add to it, where leaves have one value
 	values  []F     // by place if leaves have one value, and otherwise leaf after leaf
 	lines   []*Line // by leaf
 }
 
 func newAdder[F float32 | float64](s Sum, f *Walker) scoring.Func {
-	a := &adder[F]{Walker: f, base: s.Base, treesOf: make([][]int, len(s.Base))}
+	a := &adder[F]{Walker: f, base: s.Base, turnsOf: make([][]int, len(s.Base))}
 	values := make([]float64, s.Width)
 	for _, leaf := range f.leaves {
 		s.Leaf(values, leaf)
@@ -79,12 +79,12 @@ func newAdder[F float32 | float64](s Sum, f *Walker) scoring.Func {
 	for place, leaf := range f.leafAt {
 		a.values[place] = byLeaf[leaf]
 	}
-	for tree := range f.trees {
+	for tree, turn := range f.turns {
 		score := 0
 		if s.Outputs != nil {
 			score = s.Outputs[tree]
 		}
-		a.treesOf[score] = append(a.treesOf[score], tree)
+		a.turnsOf[score] = append(a.turnsOf[score], turn)
 	}
 	if s.Line != nil {
 		return a.addLines
@@ -95,14 +95,14 @@ func newAdder[F float32 | float64](s Sum, f *Walker) scoring.Func {
 // addValues scores with leaves that have one value.
 func (a *adder[F]) addValues(dst []float64, x *scoring.Batch, w *scoring.Workspace) error {
 	s := a.walk(x, w)
-	for score, trees := range a.treesOf {
+	for score, turns := range a.turnsOf {
 		base := F(a.base[score])
 		if x.Rows == 1 {
-			dst[score] = float64(addOne(base, a.values, s.places, trees))
+			dst[score] = float64(addOne(base, a.values, s.places, turns))
 			continue
 		}
 		for first := 0; first < x.Rows; first += lanes {
-			totals := addBlock(base, a.values, s.places[first:], s.stride, trees)
+			totals := addBlock(base, a.values, s, first, turns)
 			for lane := range min(lanes, x.Rows-first) {
 				dst[(first+lane)*len(a.base)+score] = float64(totals[lane])
 			}
@@ -112,18 +112,19 @@ func (a *adder[F]) addValues(dst []float64, x *scoring.Batch, w *scoring.Workspa
 }
 
 // addOne adds to total the values that one vector reached in some trees.
-func addOne[F float32 | float64](total F, values []F, places []uint32, trees []int) F {
-	for _, tree := range trees {
-		total += values[places[tree]]
+func addOne[F float32 | float64](total F, values []F, places []uint32, turns []int) F {
+	for _, turn := range turns {
+		total += values[places[turn]]
 	}
 	return total
 }
 
-// addBlock is addOne for a block of vectors, whose totals stay in registers.
-func addBlock[F float32 | float64](base F, values []F, places []uint32, stride int, trees []int) [lanes]F {
+// addBlock is addOne for the block of vectors from row first, whose totals stay in registers.
+func addBlock[F float32 | float64](base F, values []F, s *scratch, first int, turns []int) [lanes]F {
+	places, stride := s.places, s.stride
 	a, b, c, d, e, f, g, h := base, base, base, base, base, base, base, base
-	for _, tree := range trees {
-		at := (*[lanes]uint32)(places[tree*stride:])
+	for _, turn := range turns {
+		at := (*[lanes]uint32)(places[turn*stride+first:])
 		a, b, c, d = a+values[at[0]], b+values[at[1]], c+values[at[2]], d+values[at[3]]
 		e, f, g, h = e+values[at[4]], f+values[at[5]], g+values[at[6]], h+values[at[7]]
 	}
@@ -139,8 +140,8 @@ func (a *adder[F]) addVectors(dst []float64, x *scoring.Batch, w *scoring.Worksp
 		for first := 0; first < width; first += 2 {
 			second := min(first+1, width-1)
 			p, q := F(a.base[first]), F(a.base[second])
-			for at := row; at < len(s.places); at += s.stride {
-				leaf := int(a.leafAt[s.places[at]]) * width
+			for _, turn := range a.turns {
+				leaf := int(a.leafAt[s.places[turn*s.stride+row]]) * width
 				p += a.values[leaf+first]
 				q += a.values[leaf+second]
 			}
@@ -156,10 +157,10 @@ func (a *adder[F]) addLines(dst []float64, x *scoring.Batch, w *scoring.Workspac
 	s := a.walk(x, w)
 	for row := range x.Rows {
 		v := x.Vector(row)
-		for score, trees := range a.treesOf {
+		for score, turns := range a.turnsOf {
 			total := F(a.base[score])
-			for _, tree := range trees {
-				place := s.places[tree*s.stride+row]
+			for _, turn := range turns {
+				place := s.places[turn*s.stride+row]
 				value := a.values[place]
 				if line := a.lines[a.leafAt[place]]; line != nil {
 					value = F(line.at(v, float64(value)))

@@ -1,9 +1,11 @@
-// Package predict scores the models that Spark ML trains, with Spark's prediction, rawPrediction
-// and probability columns. Importing it registers them under the names of Spark's estimators.
+// Package predict scores trained models, with Spark's prediction, rawPrediction and probability
+// columns. Importing it registers Spark ML's models under the names of their estimators, and
+// [TreeEnsemble] and [LinearModel] for those of XGBoost, LightGBM and scikit-learn.
 //
-// A model usually comes from package sparkio, or from a model file that was saved after that. It
-// can also be made from what was learned, with the estimator's FromState method. Training is not
-// supported: a fit fails with an error that wraps [errors.ErrUnsupported].
+// A model usually comes from package sparkio, xgboostio or lightgbmio, or from a model file, and
+// [Append] joins it to the stages that make its features. It can also be made from what was learned,
+// with the estimator's FromState method. Training is not supported: a fit fails with an error that
+// wraps [errors.ErrUnsupported].
 //
 // Every model reads one column of vectors, of the size that it was trained on. A null gives nulls.
 // An output whose name is "" is left out.

@@ -14,6 +14,7 @@ import (
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/pipeline/pipelinetest"
+	"github.com/stagecraft/stagecraft/predict"
 	"github.com/stagecraft/stagecraft/registry"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -84,8 +85,22 @@ func everydayUses(t *testing.T, entry registry.Entry) (uses []use) {
 	return uses
 }
 
+// usesOfOtherPredictors returns a use of each predictor that Spark does not train.
+func usesOfOtherPredictors() []use {
+	head := predict.Head{Classes: 2, Link: "sigmoid", Decision: "probability"}
+	line := predict.Linear{Coefficients: [][]float64{{1, -1}}, Intercepts: []float64{0.5}}
+	stump := predict.EnsembleTree{Left: []int{1, -1, -1}, Right: []int{2, -1, -1}, Feature: make([]int, 3),
+		Threshold: make([]float64, 3), Value: []float64{0, -1, 1}}
+	labels := predict.ClassLabels.To([]string{"no", "yes"})
+	linear := check.Must(predict.LinearModel.With(labels).FromState(predict.Equations{Head: head, Linear: line}))
+	trees := check.Must(predict.TreeEnsemble.With(labels).FromState(
+		predict.Ensemble{Head: head, Features: 2, Base: []float64{0}, Trees: []predict.EnsembleTree{stump}}))
+	sample := check.Must(frame.New(frame.Col("features", []*types.Vector{new(types.Dense(1, 2)), nil, new(types.Sparse(2, nil, nil))})))
+	return []use{{"LinearModel", pipeline.New(linear), sample}, {"TreeEnsemble", pipeline.New(trees), sample}}
+}
+
 func TestEveryRegisteredStageConforms(t *testing.T) {
-	uses := usesInCases(t)
+	uses := append(usesInCases(t), usesOfOtherPredictors()...)
 	for _, entry := range registry.Default.Entries() {
 		if slices.ContainsFunc(uses, func(u use) bool {
 			return slices.ContainsFunc(u.pipeline.Stages(), func(s pipeline.Stage) bool { return s.Params().Kind() == entry.Key })

@@ -11,9 +11,13 @@ import (
 // ScoreOnly returns an estimator whose fit fails with [errors.ErrUnsupported], so that its fitted stage
 // comes only from a state. The arguments are those of [pipeline.NewEstimator].
 func ScoreOnly[S any](model func(params.Set, S) (pipeline.BindFunc, error), decls ...params.Decl) *pipeline.FuncEstimator[S] {
+	return TrainedElsewhere("train it in Spark, and load the model that Spark saves", model, decls...)
+}
+
+// TrainedElsewhere is [ScoreOnly] with other advice on where to train.
+func TrainedElsewhere[S any](advice string, model func(params.Set, S) (pipeline.BindFunc, error), decls ...params.Decl) *pipeline.FuncEstimator[S] {
 	return pipeline.NewEstimator(func(*pipeline.Binder) (func() never[S], error) {
-		return nil, fmt.Errorf("%w: training this stage is not supported; train it in Spark, and load the model that Spark saves",
-			errors.ErrUnsupported)
+		return nil, fmt.Errorf("%w: training this stage is not supported; %s", errors.ErrUnsupported, advice)
 	}, model, decls...)
 }
 

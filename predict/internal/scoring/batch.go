@@ -45,6 +45,7 @@ type Workspace struct {
 	Trees  any // belongs to package trees
 
 	batch   Batch
+	recoded Batch
 	results [][]float64 // by output: the values of the chunk's rows
 	spare   [][]float64 // by output: memory for the results that no column holds
 }

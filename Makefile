@@ -30,11 +30,13 @@ docs:
 	go test ./internal/conformance -run TestTheStageReferenceIsCurrent -update
 
 # ONLY=pattern times only the workloads or groups that match.
-bench: $(PEERS)/bin/spark-submit
+bench: $(PEERS)/installed
 	go run ./bench -peers $(PEERS) -only '$(ONLY)'
 
-$(PEERS)/bin/spark-submit:
+$(PEERS)/installed:
 	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge \
-		python=3.12 pyspark=4.1 polars python-duckdb scikit-learn pyarrow pandas
+		python=3.12 pyspark=4.1 polars python-duckdb scikit-learn pyarrow pandas \
+		'xgboost>=3.4' 'libxgboost=*=cpu*' 'lightgbm>=4.7' 'liblightgbm=*=cpu*'
+	touch $@
 
 -include spark/spark.mk

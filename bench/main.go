@@ -1,5 +1,5 @@
-// Bench times Stagecraft beside Spark, Polars, DuckDB and scikit-learn in one run, checks that their
-// outputs agree, and writes a report and a chart. `make bench` installs the peers and runs it.
+// Bench times Stagecraft beside Spark, Polars, DuckDB, scikit-learn, XGBoost and LightGBM in one run,
+// checks that their outputs agree, and writes a report and a chart. `make bench` installs the peers and runs it.
 package main
 
 import (
@@ -63,13 +63,16 @@ func main() {
 
 	pattern := regexp.MustCompile(*only)
 	specials := map[string]func(){"files": r.measureFiles, "vocabulary": r.measureVocabulary, "scaling": r.measureScaling, "cluster": r.measureCluster}
-	all := slices.Concat(pipelines(), stockStages(), functions())
+	all := slices.Concat(pipelines(), stockStages(), functions(), boosters())
 	for _, name := range []string{"files", "vocabulary", "scaling", "cluster"} {
 		all = append(all, grouped(name, workload{Name: name, Table: "tabular"})...)
 	}
 	chosen := slices.DeleteFunc(all, func(w workload) bool { return !pattern.MatchString(w.Name) && !pattern.MatchString(w.group) })
 
-	r.prepare()
+	check(os.MkdirAll(r.data, 0o700))
+	if slices.ContainsFunc(chosen, workload.needsTables) {
+		r.prepare()
+	}
 	check(os.WriteFile(r.path("workloads.json"), must(json.Marshal(chosen)), 0o600))
 	if !*reuse {
 		r.runPeers(chosen)
@@ -79,6 +82,10 @@ func main() {
 		log.Println(w.Name)
 		if special, ok := specials[w.Name]; ok {
 			special()
+			continue
+		}
+		if w.isBooster() {
+			r.measureBooster(w)
 			continue
 		}
 		r.lines = append(r.lines, line{w.group, w.Name})

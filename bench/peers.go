@@ -15,7 +15,14 @@ import (
 // runPeers times the peers, one at a time, and keeps what they print in peers.txt.
 func (r *run) runPeers(chosen []workload) {
 	var lines []byte
-	for _, script := range []string{"time_polars.py", "time_sklearn.py", "time_pyspark.py"} {
+	var scripts []string
+	if slices.ContainsFunc(chosen, workload.needsTables) {
+		scripts = append(scripts, "time_polars.py", "time_sklearn.py", "time_pyspark.py")
+	}
+	if slices.ContainsFunc(chosen, workload.isBooster) {
+		scripts = append(scripts, "time_boosters.py")
+	}
+	for _, script := range scripts {
 		log.Println(script)
 		lines = append(lines, r.python("peers/"+script, r.data)...)
 	}

@@ -12,7 +12,7 @@ import (
 // A line is a row of the report's table.
 type line struct{ group, name string }
 
-var peers = []string{"spark", "sklearn", "polars", "duckdb", "pandas-udf"}
+var peers = []string{"spark", "sklearn", "polars", "duckdb", "pandas-udf", "c-api"}
 
 // lead returns how many times faster we are than the fastest of some peers, or 0 if none ran.
 func (r *run) lead(name string, among ...string) float64 {

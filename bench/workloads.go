@@ -22,6 +22,9 @@ type workload struct {
 	group     string
 }
 
+func (w workload) isBooster() bool   { return w.group == "boosters" }
+func (w workload) needsTables() bool { return w.Table != "" }
+
 type stage struct {
 	Kind   string `json:"kind"`
 	Params set    `json:"params"`

@@ -54,7 +54,10 @@ func Open(ctx context.Context, path string, options ...Option) (frame.Source, er
 			return err
 		}
 		f.schema, f.index, err = colscan.TakeRangeIndex(stored, func(index *colscan.RangeIndex) bool {
-			for range reader.Pieces(ctx, nil) { // which counts the rows; a scan meets any damage again
+			for _, err := range reader.Pieces(ctx, nil) { // which counts the rows
+				if err != nil { // a scan meets it again, and reports it
+					return false
+				}
 			}
 			return reader.Rows == index.Len()
 		})

@@ -49,14 +49,11 @@ func (r *RangeIndex) Len() int64 {
 // other index is stored, if accept agrees. Pandas ignores one whose length is not that of the table.
 // The index is nil if there is no new column.
 func TakeRangeIndex(schema *types.Schema, accept func(*RangeIndex) bool) (*types.Schema, *RangeIndex, error) {
-	var pandas rangeMetadata
-	index := &RangeIndex{Position: schema.Len()}
-	if json.Unmarshal([]byte(schema.Metadata()["pandas"]), &pandas) != nil || len(pandas.Index) != 1 {
+	pandas, index := parseRange(schema.Metadata()["pandas"])
+	if index == nil {
 		return schema, nil, nil
 	}
-	if json.Unmarshal(pandas.Index[0], index) != nil || index.Kind != "range" || index.Step == 0 {
-		return schema, nil, nil
-	}
+	index.Position = schema.Len()
 	pandas.Index = nil
 	fields := schema.Fields()
 	isDefault := index.Name == nil && index.Start == 0 && index.Step == 1
@@ -82,6 +79,18 @@ func TakeRangeIndex(schema *types.Schema, accept func(*RangeIndex) bool) (*types
 		return nil, nil, err
 	}
 	return extended.WithMetadata(metadata), index, nil
+}
+
+// parseRange returns pandas' metadata, and its index if that is a range.
+func parseRange(text string) (pandas rangeMetadata, index *RangeIndex) {
+	if json.Unmarshal([]byte(text), &pandas) != nil || len(pandas.Index) != 1 {
+		return pandas, nil
+	}
+	index = new(RangeIndex)
+	if json.Unmarshal(pandas.Index[0], index) != nil || index.Kind != "range" || index.Step == 0 {
+		return pandas, nil
+	}
+	return pandas, index
 }
 
 // columnName returns the index's own name if no column has it, and otherwise the one that pandas would use.

@@ -21,7 +21,8 @@ type prober func(start, end int) values
 func (e *encoder) findDictionary() (distinct values, indices []int32) {
 	const sample, sampleBytes = 4096, 64 << 10
 	if c := e.categories; c != nil {
-		indices = append(borrow[int32](&e.scratch, e.len)[:0], colbuf.Cast[int32](e.data)...)
+		indices = borrow[int32](&e.scratch, e.len) // which is not nil, even if every row is null
+		copy(indices, colbuf.Cast[int32](e.data))
 		return values{c.Len, c.Data, c.Offsets}, indices
 	}
 	var probe prober

@@ -166,6 +166,7 @@ func TestDates(t *testing.T) {
 		{"two-digit years may be anything", "a\n10.11.12\n", `a:string "10.11.12"`, nil},
 		{"orders that conflict", "a\n13/1/2024\n1/13/2024\n", `a:string "13/1/2024" "1/13/2024"`, nil},
 		{"a day that does not exist", "a\n2023-02-29\n", `a:string "2023-02-29"`, nil},
+		{"an hour that does not", "a\n2024-01-02 24:30\n", `a:string "2024-01-02 24:30"`, nil},
 		{"offsets", "a\n2024-01-02T10:00:00Z\n2024-01-02 15:30:00+05:30\n2024-01-02 05:00 -0500\n", "a:timestamp" + strings.Repeat(" 2024-01-02T10:00:00Z", 3), nil},
 		{"twelve-hour clocks", "a\n1/13/2024 12:05 AM\n1/13/2024 1:05:09 PM\n", `a:timestamp 2024-01-13T00:05:00Z 2024-01-13T13:05:09Z`, nil},
 		{"nanoseconds are kept", "a\n2024-01-02T10:00:00.123456789Z\n", `a:timestamp 2024-01-02T10:00:00.123456789Z`, nil},

@@ -48,13 +48,14 @@ func TestRandomFramesRoundTrip(t *testing.T) {
 
 func TestTextComesOutAsItWentIn(t *testing.T) {
 	for reason, text := range map[string]string{
-		"values of every inferred type": "zip,id,x,ok,day,none\n00417,12345678901234567890,0.1,true,2024-01-02,\n",
-		"a time without a zone":         "at\n2024-01-02T10:11:12.5\n",
-		"a time with one":               "at\n2024-01-02T10:11:12Z\n",
-		"empty text and null":           "a,b\n\"\",\n",
-		"a last row of nulls":           "a,b\nx,y\n,\n,",
-		"names that need quotes":        "\" a\",\"b;c\"\n1,2\n",
-		"one column like a table":       "words\n\"a;b\"\n\"1;2\"\n",
+		"values of every inferred type":   "zip,id,x,ok,day,none\n00417,12345678901234567890,0.1,true,2024-01-02,\n",
+		"a time without a zone":           "at\n2024-01-02T10:11:12.5\n",
+		"a time with one":                 "at\n2024-01-02T10:11:12Z\n",
+		"empty text and null":             "a,b\n\"\",\n",
+		"spaces that a reader could trim": "a,b\n\" x\",\"y \"\n",
+		"a last row of nulls":             "a,b\nx,y\n,\n,",
+		"names that need quotes":          "\" a\",\"b;c\"\n1,2\n",
+		"one column like a table":         "words\n\"a;b\"\n\"1;2\"\n",
 	} {
 		if diff := cmp.Diff(text, encode(t, check.Must(csvio.Decode(t.Context(), strings.NewReader(text))))); diff != "" {
 			t.Errorf("%s:\n%s", reason, diff)

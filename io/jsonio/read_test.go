@@ -74,6 +74,7 @@ func TestGivenTypesDecide(t *testing.T) {
 		{"an ambiguous date", `{"a":"01/02/2024"}`, `error: got "01/02/2024", want date ... --date-order (jsonio.WithDateOrder)`, typed("a:date")},
 		{"and its order", `{"a":"01/02/2024"}`, "a:date 2024-02-01", append(typed("a:date"), jsonio.WithDateOrder("dmy"))},
 		{"a field would be lost", `{"a":{"x":1,"y":2}}`, `error: has no field "y"`, typed("a:struct<x:int64>")},
+		{"a dense vector of another size", `{"v":{"type":1,"size":3,"values":[1]}}`, `error: column "v": a vector needs`, typed("v:vector")},
 		{"a malformed vector", `{"v":{"type":0,"size":2,"indices":[2],"values":[1]}}`, `error: column "v": a sparse vector has index 2`, typed("v:vector")},
 	})
 }

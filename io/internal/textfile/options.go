@@ -101,12 +101,19 @@ func (o *Options) Named() []string {
 	})
 }
 
-// Passed returns the selected columns that no stage writes, and so must come from the file.
+// Passed returns the selected columns that no stage reads or writes, which must come from the file.
 func (o *Options) Passed() []string {
-	if o.inputs() == nil {
+	if o.inputs() == nil || o.Selected == nil {
 		return o.Selected
 	}
+	whole, wholeErr := o.Model.Plan(o.inputs())
 	return slices.DeleteFunc(slices.Clone(o.Selected), func(name string) bool {
+		if wholeErr == nil {
+			if _, ok := whole.Output.Lookup(name); ok {
+				return true
+			}
+		}
+		// A hidden column is in the result only if it is selected.
 		_, err := o.Model.Plan(o.inputs(), pipeline.Select(name))
 		return err == nil
 	})

@@ -68,23 +68,23 @@ func leftToFit(p *pipeline.Pipeline, path string, refit bool) (*pipeline.Pipelin
 	stages := p.Stages()
 	hasLearned, hasEstimator := false, false
 	for i, stage := range stages {
-		if _, ok := stage.(pipeline.Estimator); ok {
+		switch stage := stage.(type) {
+		case pipeline.Estimator:
 			hasEstimator = true
+		case interface{ Estimator() pipeline.Estimator }:
+			hasLearned = true
+			stages[i] = stage.Estimator()
+		default:
+			stages[i] = stage.WithParams(stage.Params().WithFormat1(false)) // a new fit follows today's rules
 		}
-		fitted, ok := stage.(interface{ Estimator() pipeline.Estimator })
-		if !ok {
-			continue
-		}
-		hasLearned = true
-		stages[i] = fitted.Estimator()
 	}
-	if hasLearned && !hasEstimator && !refit && !isDirectory(path) {
+	if refit {
+		return pipeline.New(stages...), nil
+	}
+	if hasLearned && !hasEstimator && !isDirectory(path) {
 		return nil, fmt.Errorf("%s is fitted already, and has nothing left to learn; give --refit to learn anew from this data", path)
 	}
-	if !refit {
-		return p, nil
-	}
-	return pipeline.New(stages...), nil
+	return p, nil
 }
 
 // checkModelOutput finds what would otherwise lose a long fit, the pipeline or the data.

@@ -72,6 +72,9 @@ func (g *graph) restore(id int, then types.Field, reader *step) int {
 	if kind := then.Type.Kind(); kind == types.KindNull || kind == types.KindOther {
 		return id // the fit learned nothing of its values
 	}
+	if then.Format1 && now.Notation != nil && then.Type.Kind().IsInteger() && now.Type.Kind() == types.KindDouble {
+		return id // such a model took fractions in text wherever its stages can, as Imputer does
+	}
 	if structural := structuralType(now.Type, then); structural != nil {
 		id = g.recode(id, structural, reader)
 		now = &g.slots[id].field

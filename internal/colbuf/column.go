@@ -109,18 +109,21 @@ func (c *Column) Reset() {
 		return
 	}
 	if c.offsets != nil {
-		c.offsets, c.frozen = c.offsets[:1], ""
+		c.offsets = c.offsets[:1]
+		c.frozen = ""
 	}
 	for _, child := range c.children {
-		if child.shared || !child.resetFlat() { // spares the commonest a call
+		if child.shared || !child.resetFlat() { // resetFlat is inlined, which saves most children a call
 			child.Reset()
 		}
 	}
 }
 
-// resetFlat reports whether it has emptied all of c, as it does one of numbers or vectors.
+// resetFlat empties a column of numbers or vectors and reports true. Any other has more to reset.
 func (c *Column) resetFlat() bool {
-	c.rows, c.nulls, c.data = 0, c.nulls[:0], c.data[:0]
+	c.rows = 0
+	c.nulls = c.nulls[:0]
+	c.data = c.data[:0]
 	if c.cells == nil {
 		return c.width > 0
 	}
@@ -135,7 +138,8 @@ func (c *Column) unshare() {
 	} else {
 		c.data = c.spare[:0]
 	}
-	c.spare, c.shared = nil, false
+	c.spare = nil
+	c.shared = false
 }
 
 // A Number is a Go integer or float.
@@ -159,7 +163,9 @@ func Grow[T Number](c *Column, n int) []T {
 	return view[T](c.grow(n))
 }
 
-// kindOf folds to a constant wherever T is known. It is terse so that Values is inlined.
+// kindOf returns the kind of a column of Ts. It folds to a constant wherever T is known, and has no
+// switch so that Values stays small enough to be inlined. The string maps a size in bytes to the
+// signed kind of that size; a float keeps its half, and an unsigned integer wraps around.
 func kindOf[T Number]() types.Kind {
 	kind := types.KindInt8 + types.Kind("_\x00\x01_\x02___\x03"[unsafe.Sizeof(T(0))]) // the signed one of that size
 	if T(1)/2 > 0 {
@@ -204,7 +210,8 @@ func (c *Column) grow(n int) []byte {
 	if end > cap(c.data) {
 		c.reserve(end)
 	}
-	c.data, c.rows = c.data[:end], c.rows+n
+	c.data = c.data[:end]
+	c.rows += n
 	return c.data[start:]
 }
 
@@ -291,5 +298,23 @@ func (c *Column) EndRowsLike(from *Column) {
 // It has no null rows, and resetting it resets them.
 func (c *Column) Zip(fields []*Column) {
 	c.MustBe(types.KindStruct)
-	c.children, c.rows, c.nulls = fields, fields[0].rows, c.nulls[:0]
+	c.children = fields
+	c.rows = fields[0].rows
+	c.nulls = c.nulls[:0]
+}
+
+// Scribble overwrites the column's own memory, so that a test finds whoever has kept a part of it.
+// The column must then be reset.
+func (c *Column) Scribble() {
+	for _, child := range c.children {
+		child.Scribble()
+	}
+	if c.shared {
+		return
+	}
+	for _, memory := range [][]byte{c.data, view[byte](c.values), view[byte](c.indices)} {
+		for i := range memory {
+			memory[i] = '#'
+		}
+	}
 }

@@ -26,11 +26,11 @@ import (
 // Check fits and runs a stage, pipeline or model on a sample that it accepts, and reports each way
 // in which it misbehaves. It must:
 //
-//   - leave its input unchanged;
+//   - leave its input unchanged, and keep none of the memory that it is lent;
 //   - give the schema that it declares, also for no rows and for null rows, which it may refuse
 //     but not panic on;
 //   - give the same result for any batching, worker count and slice offset, one row at a time,
-//     and from several goroutines;
+//     from several goroutines, and between two other stages in a [pipeline.RowFunc];
 //   - give the same result after a save and a load, for which it must be registered (the options
 //     say where);
 //   - learn the same, to 1e-9, when the fit is split and its states are serialised and merged.
@@ -58,6 +58,8 @@ func Check(stage pipeline.Stage, sample *frame.Frame, options ...modelio.Option)
 		{"concurrent use", k.concurrentUse},
 		{"fit in other batches", k.rebatchedFit},
 		{"fit split and merged", k.splitFit},
+		{"lent memory", k.lentMemory},
+		{"between other stages, by RowFunc", k.betweenOthers},
 		{"save and load", k.reload},
 		{"input unchanged", k.inputUnchanged},
 	} {
@@ -82,10 +84,12 @@ type kit struct {
 var background = context.Background()
 
 func (k *kit) start() (err error) {
-	if k.before, err = tableOf(k.sample); err != nil {
+	k.before, err = tableOf(k.sample)
+	if err != nil {
 		return err
 	}
-	if k.model, err = k.pipeline.Fit(background, k.sample); err != nil {
+	k.model, err = k.pipeline.Fit(background, k.sample)
+	if err != nil {
 		return fmt.Errorf("fit on the sample: %w", err)
 	}
 	out, err := k.model.Transform(background, k.sample)
@@ -93,7 +97,8 @@ func (k *kit) start() (err error) {
 		return fmt.Errorf("transform the sample: %w", err)
 	}
 	k.schema = out.Schema()
-	if k.want, err = tableOf(out); err != nil {
+	k.want, err = tableOf(out)
+	if err != nil {
 		return err
 	}
 	return keepsAttributes(out)
@@ -182,7 +187,8 @@ func (k *kit) rowByRow() error {
 		if err != nil {
 			return err
 		}
-		if got = append(got, row...); i == 32 {
+		got = append(got, row...)
+		if i == 32 { // binding anew for each row is slow
 			return got.compare(k.want[:min(len(got), len(k.want))], k.schema, 0)
 		}
 	}
@@ -248,7 +254,8 @@ func (k *kit) splitFit() error {
 				return err
 			}
 		}
-		if p, err = pass.Finish(); err != nil {
+		p, err = pass.Finish()
+		if err != nil {
 			return err
 		}
 	}

@@ -100,6 +100,23 @@ func TestBrokenStagesAreCaught(t *testing.T) {
 		{"declares another size", pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
 			return unary.New(types.VectorType, func(x float64) types.Vector { return types.Dense(x) }).BindAs(b, types.Field{Size: 2})
 		}, params.InputCol, params.OutputCol).WithInputCol("x"), "size 1, not 2"},
+		{"keeps a chunk's values", rowwise(func(c *pipeline.Chunk, x []float64, i int) float64 {
+			kept := pipeline.Scratch[map[float64][]float64](c)
+			if *kept == nil {
+				*kept = map[float64][]float64{}
+			}
+			if (*kept)[x[i]] == nil {
+				(*kept)[x[i]] = x[i : i+1]
+			}
+			return (*kept)[x[i]][0]
+		}), "lent memory"},
+		{"keeps the values of its fit", pipeline.NewEstimator(func(b *pipeline.Binder) (func() *hoarder, error) {
+			b.Input("x", types.Double)
+			b.Output(output)
+			return func() *hoarder { return new(hoarder) }, nil
+		}, func(_ params.Set, first float64) (pipeline.BindFunc, error) {
+			return rowwise(func(*pipeline.Chunk, []float64, int) float64 { return first }).(pipeline.Transformer).Bind, nil
+		}), "keep a slice that it was lent"},
 		{"declares another type", counting(counter{}, types.Field{Name: "y", Type: types.String}, rows), "declared schema"},
 		{"does not merge", counting(counter{SkipsMerges: true}, output, rows), "fit split and merged"},
 		{"does not save all it learned", counting(counter{}, output, func(n counter) int { return n.Unsent }), "save and load"},
@@ -117,4 +134,35 @@ func TestASoundEstimatorPassesOnlyIfRegistered(t *testing.T) {
 	sound := counting(counter{}, output, func(n counter) int { return n.Rows })
 	check.OK(t, pipelinetest.Check(registry.RegisterIn(isolated, "sound", sound), sample, modelio.WithRegistry(isolated)))
 	check.Error(t, pipelinetest.Check(sound, sample), "save and load", "registry.Register")
+}
+
+// hoarder keeps the slices that it is lent, and learns the first value.
+type hoarder struct{ Chunks [][]float64 }
+
+func (h *hoarder) Add(c *pipeline.Chunk) error {
+	h.Chunks = append(h.Chunks, column.Values[float64](c.In[0]))
+	return nil
+}
+
+func (h *hoarder) Merge(other *hoarder) error {
+	h.Chunks = append(h.Chunks, other.Chunks...)
+	return nil
+}
+
+func (h *hoarder) Finish() (float64, error) {
+	if len(h.Chunks) == 0 {
+		return 0, nil
+	}
+	return h.Chunks[0][0], nil
+}
+
+func TestChangingAWidenedInputIsCaught(t *testing.T) {
+	clipper := rowwise(func(_ *pipeline.Chunk, x []float64, i int) float64 {
+		x[i] = min(x[i], 5)
+		return x[i]
+	})
+	isolated := new(registry.Registry)
+	sample := check.Must(frame.New(frame.Col("x", []int{1, 9})))
+	err := pipelinetest.Check(registry.RegisterIn(isolated, "clipper", clipper), sample, modelio.WithRegistry(isolated))
+	check.Error(t, err, "row 2", "its kernel changes its input")
 }

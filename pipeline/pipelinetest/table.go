@@ -20,18 +20,29 @@ import (
 // A table is a frame's rows, with each value as exact text.
 type table [][]string
 
-// eachValue calls visit with every row of every column of f.
-func eachValue(f *frame.Frame, visit func(row, k int, c *colbuf.Column) error) error {
+func columnsOf(f *frame.Frame) ([]*colbuf.Column, error) {
+	columns := make([]*colbuf.Column, f.Schema().Len())
 	for k, field := range f.Schema().Fields() {
-		c := colbuf.New(field.Type)
+		columns[k] = colbuf.New(field.Type)
 		for _, batch := range f.Batches() {
-			if err := c.AppendArrow(batch.Columns[k], 0, batch.Len); err != nil {
-				return fmt.Errorf("column %q is malformed: %w", field.Name, err)
+			if err := columns[k].AppendArrow(batch.Columns[k], 0, batch.Len); err != nil {
+				return nil, fmt.Errorf("column %q is malformed: %w", field.Name, err)
 			}
 		}
+	}
+	return columns, nil
+}
+
+// eachValue calls visit with every row of every column of f.
+func eachValue(f *frame.Frame, visit func(row, k int, c *colbuf.Column) error) error {
+	columns, err := columnsOf(f)
+	if err != nil {
+		return err
+	}
+	for k, c := range columns {
 		for row := range f.Len() {
 			if err := visit(row, k, c); err != nil {
-				return fmt.Errorf("row %d, column %q: %w", row+1, field.Name, err)
+				return fmt.Errorf("row %d, column %q: %w", row+1, f.Schema().Field(k).Name, err)
 			}
 		}
 	}
@@ -41,13 +52,18 @@ func eachValue(f *frame.Frame, visit func(row, k int, c *colbuf.Column) error) e
 func tableOf(f *frame.Frame) (table, error) {
 	rows := make(table, f.Len())
 	return rows, eachValue(f, func(row, _ int, c *colbuf.Column) error {
-		text, err := jsoncol.Append(nil, c, row)
-		if err != nil { // not UTF-8
-			text = c.AppendFormat(nil, row, 1e6)
-		}
-		rows[row] = append(rows[row], string(text))
+		rows[row] = append(rows[row], spell(c, row))
 		return nil
 	})
+}
+
+// spell returns the exact text of a value.
+func spell(c *colbuf.Column, row int) string {
+	text, err := jsoncol.Append(nil, c, row)
+	if err != nil { // not UTF-8
+		text = c.AppendFormat(nil, row, 1e6)
+	}
+	return string(text)
 }
 
 // keepsAttributes returns an error if a vector is not of the size that its column declares.
@@ -103,7 +119,8 @@ func repeated(f *frame.Frame, copies int) (_ []frame.Batch, err error) {
 		for _, batch := range f.Batches() {
 			parts = append(parts, batch.Columns[k])
 		}
-		if long.Columns[k], err = array.Concatenate(slices.Repeat(parts, copies), memory.NewGoAllocator()); err != nil {
+		long.Columns[k], err = array.Concatenate(slices.Repeat(parts, copies), memory.NewGoAllocator())
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -31,7 +31,7 @@ func ColOf[T any](name string, t types.Type[T], values []T) Series {
 	if err := gostruct.CheckWhole(reflect.TypeFor[T]()); err != nil {
 		return Series{err: fmt.Errorf("column %q: %w", name, err)}
 	}
-	c, err := fill(t, values, 0)
+	c, err := fill(t, values)
 	if err != nil {
 		return Series{err: fmt.Errorf("column %q: %w", name, err)}
 	}
@@ -39,8 +39,8 @@ func ColOf[T any](name string, t types.Type[T], values []T) Series {
 	return Series{name, f, err}
 }
 
-// fill returns a column of values. For the sake of errors, so many rows come before them.
-func fill[T any](t types.DataType, values []T, before int) (*colbuf.Column, error) {
+// fill returns a column of values. Its error names the row at fault.
+func fill[T any](t types.DataType, values []T) (*colbuf.Column, error) {
 	codec, err := colbuf.NewCodec[T](t)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func fill[T any](t types.DataType, values []T, before int) (*colbuf.Column, erro
 	for row < len(values) && codec.Append(c, &values[row]) == nil {
 		row++
 	}
-	return nil, fmt.Errorf("row %d: %w", before+row+1, err)
+	return nil, fmt.Errorf("row %d: %w", row+1, err)
 }
 
 // New returns the frame of the columns, which must have equal lengths.
@@ -102,7 +102,11 @@ func FromStructs[T any](rows []T) (*Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromStructs(schema, rows, 0)
+	all, err := fill(types.StructOf(schema.Fields()...), rows)
+	if err != nil {
+		return nil, err
+	}
+	return fromColumns(schema, fieldsOf(all)...)
 }
 
 // wholeSchemaOf returns the schema of the struct T, if its columns hold all of their fields' values.
@@ -119,16 +123,13 @@ func wholeSchemaOf[T any]() (*types.Schema, error) {
 	return schema, nil
 }
 
-func fromStructs[T any](schema *types.Schema, rows []T, before int) (*Frame, error) {
-	all, err := fill(types.StructOf(schema.Fields()...), rows, before)
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]*colbuf.Column, schema.Len())
+// fieldsOf returns the children of a column of structs.
+func fieldsOf(structs *colbuf.Column) []*colbuf.Column {
+	columns := make([]*colbuf.Column, len(structs.Type().Children()))
 	for i := range columns {
-		columns[i] = all.Child(i)
+		columns[i] = structs.Child(i)
 	}
-	return fromColumns(schema, columns...)
+	return columns
 }
 
 // withZones returns schema with a note on the chosen columns of instants that their times came with

@@ -15,7 +15,7 @@ func Values[T any](f *Frame, name string) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.readFrame(f)
+	return r.readAll(f)
 }
 
 // Structs returns a copy of the columns that the fields of the struct T name, as [Values] would.
@@ -24,7 +24,7 @@ func Structs[T any](f *Frame) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.readFrame(f)
+	return r.readAll(f)
 }
 
 // A reader makes Go values of the rows of frames: of one column, or of a column for each field.
@@ -73,9 +73,17 @@ func newReader[T any](schema *types.Schema, wanted []types.Field, isStruct bool)
 	return r, err
 }
 
-// readFrame returns the values of all rows of f, which has at least the reader's columns.
+func (r *reader[T]) readAll(f *Frame) ([]T, error) {
+	values, err := r.readFrame(f)
+	if err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// readFrame returns the values of the rows of f, which has at least the reader's columns. With an
+// error, it returns those before the row at fault.
 func (r *reader[T]) readFrame(f *Frame) ([]T, error) {
-	const chunkRows = 4096
 	positions := make([]int, len(r.names))
 	for i, name := range r.names {
 		var err error
@@ -85,17 +93,17 @@ func (r *reader[T]) readFrame(f *Frame) ([]T, error) {
 		}
 	}
 	values := make([]T, f.rows)
-	rest := values
+	before := r.rows
 	for _, batch := range f.batches {
-		for start := 0; start < batch.Len; start += chunkRows {
-			n := min(chunkRows, batch.Len-start)
-			if err := r.load(batch, positions, start, n); err != nil {
-				return nil, err
+		for start := 0; start < batch.Len; start += streamRows {
+			n := min(streamRows, batch.Len-start)
+			err := r.load(batch, positions, start, n)
+			if err == nil {
+				err = r.decode(values[r.rows-before:][:n])
 			}
-			if err := r.decode(rest[:n]); err != nil {
-				return nil, err
+			if err != nil {
+				return values[:r.rows-before], err
 			}
-			rest = rest[n:]
 		}
 	}
 	return values, nil

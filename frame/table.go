@@ -20,7 +20,8 @@ func (f *Frame) Table(rows, columns, width int) string {
 	widths := make([]int, len(cells))
 	dashes := make([]string, len(cells))
 	for k := range cells {
-		cells[k], widths[k] = head.cells(k, max(width, minWidth)), minWidth
+		cells[k] = head.cells(k, max(width, minWidth))
+		widths[k] = minWidth
 		for _, cell := range cells[k] {
 			widths[k] = max(widths[k], display.Width(cell))
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -23,7 +22,7 @@ type transform struct {
 	results   []int
 	output    *types.Schema
 	reads     []int        // the input columns that are loaded or pass through
-	chunkRows atomic.Int64 // as the latest chunk suggests
+	chunkRows atomic.Int64 // the rows that fit in cache, going by the latest chunk
 }
 
 func newTransform(g *graph, selection []string) (*transform, error) {
@@ -42,26 +41,34 @@ func newTransform(g *graph, selection []string) (*transform, error) {
 
 // scan yields the transformed rows of source.
 func (t *transform) scan(ctx context.Context, source frame.Source, workers int) iter.Seq2[*frame.Frame, error] {
+	blocks := func(ctx context.Context) iter.Seq2[block, error] { return t.blocks(ctx, source) }
+	return parallel.Map(ctx, workers, blocks, t.apply)
+}
+
+// blocks cuts each frame of source into the blocks that the workers take.
+func (t *transform) blocks(ctx context.Context, source frame.Source) iter.Seq2[block, error] {
 	const maxBlockChunks, blocksPerFrame = 16, 8
-	return parallel.Map(ctx, workers, func(ctx context.Context) iter.Seq2[block, error] {
-		return func(yield func(block, error) bool) {
-			seen := 0
-			for rows, err := range scan(ctx, source, t.input, t.reads) {
-				if err != nil {
-					yield(nil, err)
+	return func(yield func(block, error) bool) {
+		seen := 0
+		for rows, err := range scan(ctx, source, t.input, t.reads) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			// A frame is shared out among the cores. In a long stream the other frames keep them
+			// busy, so there it need not be cut finer than a chunk.
+			seen += rows.len()
+			least := max(min(seen/blocksPerFrame, int(t.chunkRows.Load())), minBlockRows)
+			share := max(rows.len()/blocksPerFrame, least)
+			for len(rows) > 0 {
+				var next block
+				next, rows = rows.split(min(share, maxBlockChunks*int(t.chunkRows.Load())))
+				if !yield(next, nil) {
 					return
-				}
-				// A frame is shared out among the cores, but a long stream's need not be cut finer than a chunk.
-				seen += rows.len()
-				for share := max(rows.len()/blocksPerFrame, min(seen/blocksPerFrame, int(t.chunkRows.Load())), minBlockRows); len(rows) > 0; {
-					var next block
-					if next, rows = rows.split(min(share, maxBlockChunks*int(t.chunkRows.Load()))); !yield(next, nil) {
-						return
-					}
 				}
 			}
 		}
-	}, t.apply)
+	}
 }
 
 // apply transforms one block.
@@ -78,9 +85,11 @@ func (t *transform) apply(ctx context.Context, rows block) (*frame.Frame, error)
 			if err := w.feed(block{chunk}); err != nil {
 				return nil, w.locate(ctx, block{chunk}, err)
 			}
-			s.start, size = chunk.end, w.nextChunkRows(transformChunkBytes, size, chunk.end-chunk.start)
+			s.start = chunk.end
+			size = w.nextChunkRows(transformChunkBytes, size, chunk.end-chunk.start)
 			var err error
-			if batches, err = t.appendResults(batches, w, chunk); err != nil {
+			batches, err = t.appendResults(batches, w, chunk)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -97,7 +106,8 @@ func (t *transform) appendResults(batches []frame.Batch, w *worker, chunk segmen
 			if id < t.input.Len() {
 				continue
 			}
-			if end, err = w.columns[id].Fit(start, end); err != nil {
+			end, err = w.columns[id].Fit(start, end)
+			if err != nil {
 				return nil, fmt.Errorf("column %q: %w", t.output.Field(i).Name, err)
 			}
 		}
@@ -109,7 +119,8 @@ func (t *transform) appendResults(batches []frame.Batch, w *worker, chunk segmen
 			case w.kept == nil:
 				arrays[i] = slice(chunk.arrays[id], chunk.start+start, chunk.start+end)
 			default:
-				if arrays[i], err = take(chunk.arrays[id], t.input.Field(id).Type, chunk.start, w.kept[start:end]); err != nil {
+				arrays[i], err = colbuf.Take(chunk.arrays[id], t.input.Field(id).Type, chunk.start, w.kept[start:end])
+				if err != nil {
 					return nil, fmt.Errorf("column %q: %w", t.output.Field(i).Name, err)
 				}
 			}
@@ -124,29 +135,4 @@ func slice(values arrow.Array, start, end int) arrow.Array {
 		return values
 	}
 	return array.NewSlice(values, int64(start), int64(end))
-}
-
-// take copies the given rows of an array of type t, counted from base, and keeps its storage.
-func take(values arrow.Array, t types.DataType, base int, rows []int) (arrow.Array, error) {
-	if encoded, ok := values.(*array.Dictionary); ok {
-		indices, err := take(encoded.Indices(), types.FromArrow(encoded.Indices().DataType()), base, rows)
-		if err != nil {
-			return nil, err
-		}
-		return array.NewDictionaryArray(values.DataType(), indices, array.MakeFromData(values.Data().Dictionary())), nil
-	}
-	if plain := types.Plain(t); plain.Err() == nil && arrow.TypeEqual(plain.Arrow(), t.Arrow()) {
-		taken := colbuf.New(plain)
-		for start, end := range runs(rows) {
-			if err := taken.AppendArrow(values, base+start, base+end); err != nil {
-				return nil, err
-			}
-		}
-		return taken.Arrow(0, len(rows)), nil
-	}
-	var parts []arrow.Array
-	for start, end := range runs(rows) {
-		parts = append(parts, slice(values, base+start, base+end))
-	}
-	return array.Concatenate(parts, memory.NewGoAllocator())
 }

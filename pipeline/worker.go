@@ -3,7 +3,6 @@ package pipeline
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -26,6 +25,7 @@ type worker struct {
 	current int   // the step that is running, or has failed
 }
 
+// A call is a step's kernel and the chunk that it is given.
 type call struct {
 	Chunk
 	kernel Kernel
@@ -44,12 +44,14 @@ func newWorker(p *program, inputs []*colbuf.Column) *worker {
 		}
 		outputs = append(outputs, out...)
 	}
-	if w.outputs = colbuf.New(types.StructOf()); len(outputs) > 0 {
+	w.outputs = colbuf.New(types.StructOf())
+	if len(outputs) > 0 {
 		w.outputs.Zip(outputs)
 	}
 	return w
 }
 
+// columnsOf returns the buffers of slots, and makes those that do not exist yet.
 func (w *worker) columnsOf(ids []int) []*colbuf.Column {
 	columns := make([]*colbuf.Column, len(ids))
 	for i, id := range ids {
@@ -64,11 +66,13 @@ func (w *worker) columnsOf(ids []int) []*colbuf.Column {
 // run passes the loaded rows through the steps, and stops early if none is left.
 func (w *worker) run(rows int) (err error) {
 	defer catch(&err)
-	w.rows, w.kept = rows, nil
+	w.rows = rows
+	w.kept = nil
 	w.outputs.Reset()
 	for i := range w.calls {
 		c := &w.calls[i]
-		w.current, c.Len = i, w.rows
+		w.current = i
+		c.Len = w.rows
 		if err := c.kernel(&c.Chunk); err != nil {
 			return err
 		}
@@ -81,6 +85,7 @@ func (w *worker) run(rows int) (err error) {
 	return nil
 }
 
+// isFilled reports whether every output has a row for each of the chunk's.
 func (c *Chunk) isFilled() bool {
 	rows := c.Len
 	for _, out := range c.Out {
@@ -100,7 +105,8 @@ func (w *worker) review(c *call) error {
 		}
 	}
 	dropped := c.dropped
-	if c.dropped = dropped[:0]; len(dropped) == 0 {
+	c.dropped = dropped[:0]
+	if len(dropped) == 0 {
 		return nil
 	}
 	return w.drop(dropped)
@@ -129,10 +135,12 @@ func (w *worker) drop(dropped []bool) error {
 	for i := 0; w.kept != nil && i < len(left); i++ {
 		left[i] = w.kept[left[i]]
 	}
-	w.rows, w.kept = len(left), left
+	w.rows = len(left)
+	w.kept = left
 	return err
 }
 
+// keep leaves only the given rows in those of the slots that are still to be used.
 func (w *worker) keep(ids, rows []int) error {
 	if w.spares == nil {
 		w.spares = make([]*colbuf.Column, len(w.columns))
@@ -146,7 +154,7 @@ func (w *worker) keep(ids, rows []int) error {
 		}
 		all, left := w.columns[id], w.spares[id]
 		left.Reset()
-		for start, end := range runs(rows) {
+		for start, end := range colbuf.Runs(rows) {
 			if err := left.AppendRows(all, start, end); err != nil {
 				return err
 			}
@@ -154,21 +162,6 @@ func (w *worker) keep(ids, rows []int) error {
 		*all, *left = *left, *all
 	}
 	return nil
-}
-
-// runs yields the bounds of each run of consecutive numbers in rows.
-func runs(rows []int) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		for i := 0; i < len(rows); {
-			start, n := rows[i], 1
-			for i+n < len(rows) && rows[i+n] == start+n {
-				n++
-			}
-			if i += n; !yield(start, start+n) {
-				return
-			}
-		}
-	}
 }
 
 // explain returns the error for a failed run of one row, with the values that the step was given.
@@ -186,12 +179,16 @@ func (w *worker) explain(err error, row int64) *StageError {
 		if c.Type().Kind() == types.KindString && !c.IsNull(0) {
 			value = `"` + value + `"`
 		}
-		columns, values = append(columns, w.program.slots[id].field.Name), append(values, value)
+		columns = append(columns, w.program.slots[id].field.Name)
+		values = append(values, value)
 	}
 	if more := len(inputs) - maxColumns; more > 0 {
-		columns, values = append(columns, strconv.Itoa(more)+" more"), append(values, "...")
+		columns = append(columns, strconv.Itoa(more)+" more")
+		values = append(values, "...")
 	}
 	failure := s.fail(err)
-	failure.Row, failure.Column, failure.Value = row, strings.Join(columns, ", "), strings.Join(values, ", ")
+	failure.Row = row
+	failure.Column = strings.Join(columns, ", ")
+	failure.Value = strings.Join(values, ", ")
 	return failure
 }

@@ -96,7 +96,8 @@ func (s Set) WithUID(uid string) Set {
 // WithoutProbes returns s marked so that saving and loading do not call its stage on made-up
 // inputs. If s has a kind, the mark holds for that kind alone.
 func (s Set) WithoutProbes() Set {
-	s.unprobed, s.unprobedKind = true, s.kind
+	s.unprobed = true
+	s.unprobedKind = s.kind
 	return s
 }
 

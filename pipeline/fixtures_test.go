@@ -52,7 +52,8 @@ type sum struct{ Total, Count float64 }
 func (s *sum) Add(c *pipeline.Chunk) error {
 	var total float64 // summed by the chunk, so that the last bits show where chunks were cut
 	for _, x := range column.Values[float64](c.In[0]) {
-		if total += x; x < 0 {
+		total += x
+		if x < 0 {
 			return errNegative
 		}
 	}

@@ -214,7 +214,8 @@ func nestedInputs(stages []Stage, withOthers bool) *types.Schema {
 	g := newGraph(nothing, nil, len(stages))
 	var recorded, stated []types.Field
 	for _, stage := range stages {
-		g.fitted, g.unmet = recordedInputs(stage), nil
+		g.fitted = recordedInputs(stage)
+		g.unmet = nil
 		if g.fitted != nil {
 			isMade := func(field types.Field) bool { return len(g.scope.Matches(field.Name)) > 0 }
 			recorded = append(recorded, slices.DeleteFunc(g.fitted.Fields(), isMade)...)

@@ -35,8 +35,10 @@ func (b block) len() (rows int) {
 func (b block) split(n int) (head, rest block) {
 	for len(b) > 0 && n > 0 {
 		end := min(b[0].end, b[0].start+n)
-		head, n = append(head, b[0].part(b[0].start, end)), n-(end-b[0].start)
-		if b[0].start = end; end == b[0].end {
+		head = append(head, b[0].part(b[0].start, end))
+		n = n - (end - b[0].start)
+		b[0].start = end
+		if end == b[0].end {
 			b = b[1:]
 		}
 	}
@@ -64,11 +66,13 @@ func scan(ctx context.Context, source frame.Source, input *types.Schema, ids []i
 	}
 }
 
+// segments returns the rows of f, with the columns ids at their positions in input.
 func segments(f *frame.Frame, input *types.Schema, ids []int, before int64) (block, error) {
 	rows := make(block, len(f.Batches()))
 	for i, batch := range f.Batches() {
 		rows[i] = segment{batch.Columns, 0, batch.Len, before}
-		if before += int64(batch.Len); f.Schema() != input {
+		before += int64(batch.Len)
+		if f.Schema() != input {
 			rows[i].arrays = make([]arrow.Array, input.Len())
 		}
 	}
@@ -109,8 +113,9 @@ func (w *worker) feed(chunk block) error {
 	return w.run(chunk.len())
 }
 
-// touchValidity reads a little of each column's bitmap, so that a wide table waits for them all at
-// once and not for each in turn. Its result keeps those reads alive.
+// touchValidity reads a little of each column's bitmap of nulls. The processor then fetches them
+// all from memory at once, where loading a wide table would wait for each in turn. It returns what
+// it has read only so that the compiler keeps the reads.
 //
 //go:noinline
 func touchValidity(s segment, ids []int) (bits byte) {
@@ -142,6 +147,7 @@ func (w *worker) locate(ctx context.Context, rows block, failure error) error {
 	return w.word(failure, 0)
 }
 
+// word returns the error of a failed feed as users see it. Row is 0 if no one row is at fault.
 func (w *worker) word(err error, row int64) error {
 	if load, ok := err.(*loadError); ok { //nolint:errorlint // feed returns it bare
 		return fmt.Errorf("row %d, column %q is malformed: %w", row, load.column, load.error)

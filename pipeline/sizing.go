@@ -31,7 +31,8 @@ func (w *worker) nextChunkRows(bytes, size, fed int) int {
 	used, columns := 1, 0
 	for _, c := range w.columns {
 		if c != nil {
-			used, columns = used+c.Footprint(), columns+1
+			used += c.Footprint()
+			columns += 1
 		}
 	}
 	rows := min(max(bytes, bytesPerColumn*columns)*fed/used, growth*size, mostRows)

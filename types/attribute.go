@@ -54,7 +54,8 @@ func (f Field) Slot(i int) Attribute {
 func (f Field) SlotNames() []string {
 	slots := make([]string, f.Size)
 	for i := range slots {
-		if slots[i] = f.Slot(i).Name; slots[i] == "" {
+		slots[i] = f.Slot(i).Name
+		if slots[i] == "" {
 			slots[i] = f.Name + "_" + strconv.Itoa(i)
 		}
 	}

@@ -116,7 +116,8 @@ func (s *Schema) Select(columns ...string) (*Schema, []int, error) {
 	fields, positions := make([]Field, len(columns)), make([]int, len(columns))
 	for i, name := range columns {
 		var err error
-		if positions[i], err = s.Index(name); err != nil {
+		positions[i], err = s.Index(name)
+		if err != nil {
 			return nil, nil, err
 		}
 		fields[i] = s.fields[positions[i]]

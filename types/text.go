@@ -167,7 +167,8 @@ func (p *parser) expect(token string) {
 
 func (p *parser) fail(err error) DataType {
 	if p.err == nil {
-		p.rest, p.err = "", err
+		p.rest = ""
+		p.err = err
 	}
 	return invalid(p.err)
 }

@@ -60,7 +60,8 @@ func (c *Column) appendValues(from *Column, start, end int) error {
 
 // appendOffsets appends the rows that lie between offsets, moved to begin at base.
 func (c *Column) appendOffsets(offsets []int, base int) {
-	c.offsets, c.rows = appendEnds(c.offsets, offsets, base), c.rows+len(offsets)-1
+	c.offsets = appendEnds(c.offsets, offsets, base)
+	c.rows += len(offsets) - 1
 }
 
 // Widens reports whether a column of type from can feed a function that takes to: the types are

@@ -20,7 +20,8 @@ func (c *Column) Dense() (values []float64, size int, ok bool) {
 	if len(c.values) == 0 || len(c.indices) > 0 {
 		return nil, 0, false
 	}
-	if size, ok = c.oneSize(); !ok || len(c.values) != c.rows*size {
+	size, ok = c.oneSize()
+	if !ok || len(c.values) != c.rows*size {
 		return nil, 0, false
 	}
 	return c.values, size, true
@@ -43,7 +44,9 @@ func (c *Column) endDense(n, size int) {
 		c.run = denseRun{size: size}
 	}
 	if c.rows == c.run.rows && size == c.run.size {
-		first, c.run.rows, c.run.written = min(c.run.written, end), end, max(c.run.written, end)
+		first = min(c.run.written, end)
+		c.run.rows = end
+		c.run.written = max(c.run.written, end)
 	}
 	c.cells, c.rows = slices.Grow(c.cells, n)[:end+1], end
 	for row := first + 1; row <= end; row++ {
@@ -55,5 +58,8 @@ func (c *Column) resetVectors() {
 	if len(c.cells)-1 > c.run.rows { // the later rows have cells of their own
 		c.run.written = c.run.rows
 	}
-	c.cells, c.values, c.indices, c.run.rows = c.cells[:1], c.values[:0], c.indices[:0], 0
+	c.cells = c.cells[:1]
+	c.values = c.values[:0]
+	c.indices = c.indices[:0]
+	c.run.rows = 0
 }

@@ -14,7 +14,8 @@ func (c *Column) EntryRoom(n int) (indices []int32, values []float64) {
 // AppendRoom appends a vector made of the first stored entries of [Column.EntryRoom], whose slots
 // ascend. If stored equals size the vector is dense, and the indices are ignored.
 func (c *Column) AppendRoom(stored, size int) {
-	if c.values = c.values[:len(c.values)+stored]; stored != size {
+	c.values = c.values[:len(c.values)+stored]
+	if stored != size {
 		c.indices = c.indices[:len(c.indices)+stored]
 	}
 	c.cells = append(c.cells, VectorEnd{len(c.values), len(c.indices), size})

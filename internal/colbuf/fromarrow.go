@@ -62,7 +62,9 @@ func (c *Column) share(data []byte) {
 		c.data = append(c.data, data...)
 		return
 	}
-	c.spare, c.data, c.shared = c.data, slices.Clip(data), true
+	c.spare = c.data
+	c.data = slices.Clip(data)
+	c.shared = true
 	if c.width == 0 {
 		c.frozen = AsString(data)
 	}
@@ -114,7 +116,8 @@ func (c *Column) appendArrowText(from arrow.Array, start, end int) {
 }
 
 func appendOffsetText[O int32 | int64](c *Column, from arrow.Array, offsets []O) {
-	c.offsets, c.rows = appendEnds(c.offsets, offsets, len(c.data)), c.rows+len(offsets)-1
+	c.offsets = appendEnds(c.offsets, offsets, len(c.data))
+	c.rows += len(offsets) - 1
 	if first, last := offsets[0], offsets[len(offsets)-1]; last > first {
 		c.share(from.Data().Buffers()[2].Bytes()[first:last])
 	}
@@ -196,7 +199,8 @@ func arrowText(from arrow.Array, i int) string {
 func (c *Column) appendArrowLists(from array.ListLike, start, end int) error {
 	first, last := listSpan(from, start, end)
 	c.offsets = appendListEnds(c.offsets, from, start, end, c.children[0].rows)
-	if c.rows += end - start; c.kind == types.KindMap {
+	c.rows += end - start
+	if c.kind == types.KindMap {
 		return c.appendArrowFields(from.ListValues().(*array.Struct), first, last)
 	}
 	return c.children[0].AppendArrow(from.ListValues(), first, last)

@@ -32,7 +32,9 @@ func (c *Column) appendArrowVectors(from *array.Struct, start, end int) error {
 	if rowStart > 0 || c.shared {
 		c.values = append(c.values, values.Float64Values()[first:last]...)
 	} else {
-		c.spare, c.values, c.shared = view[byte](c.values[:cap(c.values)]), values.Float64Values()[first:last:last], true
+		c.spare = view[byte](c.values[:cap(c.values)])
+		c.values = values.Float64Values()[first:last:last]
+		c.shared = true
 	}
 	if bytes.Count(view[byte](rowForms), []byte{1}) == len(rowForms) && equallyLong(plainOffsets(valueLists, start, end)) {
 		c.endDense(len(rowForms), (last-first)/len(rowForms))
@@ -56,13 +58,15 @@ func (c *Column) appendArrowVectors(from *array.Struct, start, end int) error {
 			if err := v.Check(); err != nil {
 				return err
 			}
-			if size = v.Size; !v.IsDense() {
+			size = v.Size
+			if !v.IsDense() {
 				c.indices = append(c.indices, v.Indices...)
 			}
 		case size > 0:
 			return fmt.Errorf("a vector has type %d; want 1 (dense), or 0 (sparse) with a size", form)
 		}
-		cells[k], rowStart = VectorEnd{ends[k], len(c.indices), size}, ends[k]
+		cells[k] = VectorEnd{ends[k], len(c.indices), size}
+		rowStart = ends[k]
 	}
 	return nil
 }
@@ -74,9 +78,11 @@ func (c *Column) takeSparse(cells []VectorEnd, rowStart int, sizes, offsets, all
 		return false
 	}
 	indices, falls := all[offsets[0]:offsets[len(sizes)]], 0
+	// Count the indices that are not above the one before, by the sign bit and so without a branch.
 	previous := int64(-1)
 	for _, index := range indices {
-		falls, previous = falls+int(uint64(int64(index)-previous-1)>>63), int64(index)
+		falls += int(uint64(int64(index)-previous-1) >> 63)
+		previous = int64(index)
 	}
 	at, base := 0, len(c.indices)
 	for k, size := range sizes {
@@ -88,7 +94,8 @@ func (c *Column) takeSparse(cells []VectorEnd, rowStart int, sizes, offsets, all
 		if end > at && at > 0 && indices[at] <= indices[at-1] { // they may fall where a row starts
 			falls--
 		}
-		cells[k], at = VectorEnd{rowStart + end, base + end, int(size)}, end
+		cells[k] = VectorEnd{rowStart + end, base + end, int(size)}
+		at = end
 	}
 	if falls == 0 {
 		c.indices = append(c.indices, indices...)
@@ -111,7 +118,8 @@ func equallyLong(offsets []int32) bool {
 	return true
 }
 
-// hasNulls looks at rows start to below end. An array's NullN would race, as it caches its count.
+// hasNulls reports whether any row from start to below end is null. It does not call the array's
+// NullN, which caches its count and so is not safe for concurrent use.
 func hasNulls(values arrow.Array, start, end int) bool {
 	validity := values.NullBitmapBytes()
 	return len(validity) > 0 && bitutil.CountSetBits(validity, values.Data().Offset()+start, end-start) < end-start

@@ -72,7 +72,9 @@ func overwrite(columns []*Column, fields []fieldCodec, value unsafe.Pointer) int
 			move[[4]byte](to, from, least(4, last))
 			move[[4]byte](to, from, least(8, last))
 			move[[4]byte](to, from, last)
-			c.data, c.offsets[1], c.frozen = c.data[:len(text)], len(text), text
+			c.data = c.data[:len(text)]
+			c.offsets[1] = len(text)
+			c.frozen = text
 		default:
 			return i
 		}

@@ -23,7 +23,8 @@ func TestADateIsTheDayInTheTimesOwnZone(t *testing.T) {
 func TestPackedBoolsAreFalseWhereNull(t *testing.T) {
 	random, c := rand.New(rand.NewPCG(1, 1)), New(types.Bool)
 	for row := range 100 {
-		if c.AppendBool(random.IntN(2) == 0); random.IntN(5) == 0 {
+		c.AppendBool(random.IntN(2) == 0)
+		if random.IntN(5) == 0 {
 			c.SetNull(row)
 		}
 	}

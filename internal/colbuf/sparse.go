@@ -8,7 +8,8 @@ func (c *Column) Sparse() (indices []int32, values []float64, size int, ok bool)
 	if len(c.indices) != len(c.values) {
 		return nil, nil, 0, false
 	}
-	if size, ok = c.oneSize(); !ok {
+	size, ok = c.oneSize()
+	if !ok {
 		return nil, nil, 0, false
 	}
 	return c.indices, c.values, size, true
@@ -22,6 +23,7 @@ func (c *Column) GrowLike(from *Column) []float64 {
 		c.cells = append(c.cells, VectorEnd{values + cell.Values, indices + cell.Indices, cell.Size})
 	}
 	c.values = slices.Grow(c.values, len(from.values))[:values+len(from.values)]
-	c.indices, c.rows = append(c.indices, from.indices...), c.rows+from.rows
+	c.indices = append(c.indices, from.indices...)
+	c.rows += from.rows
 	return c.values[values:]
 }

@@ -15,7 +15,8 @@ func (c *Column) appendStrings(texts []string) {
 	sources := [2]unsafe.Pointer{unsafe.Pointer(&filler)}
 	for i, text := range texts {
 		at, n := len(data), len(text)
-		if ends[i] = at + n; uint(n-1) >= ShortText || at+ShortText > cap(data) {
+		ends[i] = at + n
+		if uint(n-1) >= ShortText || at+ShortText > cap(data) {
 			data = append(data, text...)
 			continue
 		}
@@ -31,7 +32,8 @@ func (c *Column) appendStrings(texts []string) {
 		move[byte](to, from, n>>1)
 		move[byte](to, from, n-1)
 	}
-	c.data, c.rows = data, c.rows+len(texts)
+	c.data = data
+	c.rows += len(texts)
 }
 
 // least is min without a branch.

@@ -35,7 +35,8 @@ func (c *Column) fits(start, end int) bool {
 		return c.cells[end].Values-c.cells[start].Values <= maxOffset
 	}
 	if c.offsets != nil {
-		if start, end = c.offsets[start], c.offsets[end]; end-start > maxOffset {
+		start, end = c.offsets[start], c.offsets[end]
+		if end-start > maxOffset {
 			return false
 		}
 	}

@@ -16,11 +16,13 @@ type vectorLayout struct {
 	denseRows                   int
 }
 
+// layOut returns the layout of the rows that lie between cells.
 func layOut(cells []VectorEnd) *vectorLayout {
 	rows, first := len(cells)-1, cells[0]
 	forms, valueEnds, dense := make([]int8, rows), make([]int32, rows+1), 0
 	for i, cell := range cells[1:] {
-		if valueEnds[i+1] = int32(cell.Values - first.Values); cell.Values-cells[i].Values == cell.Size {
+		valueEnds[i+1] = int32(cell.Values - first.Values)
+		if cell.Values-cells[i].Values == cell.Size {
 			forms[i] = 1
 			dense++
 		}
@@ -30,7 +32,8 @@ func layOut(cells []VectorEnd) *vectorLayout {
 	if dense < rows {
 		sizes = make([]int32, rows)
 		for i, cell := range cells[1:] {
-			if indexEnds[i+1] = int32(cell.Indices - first.Indices); forms[i] == 0 {
+			indexEnds[i+1] = int32(cell.Indices - first.Indices)
+			if forms[i] == 0 {
 				sizes[i] = int32(cell.Size)
 				sparse[i>>3] |= 1 << (i & 7)
 			}
@@ -39,7 +42,8 @@ func layOut(cells []VectorEnd) *vectorLayout {
 	return &vectorLayout{forms, sizes, indexEnds, valueEnds, sparse, dense}
 }
 
-// layout returns that of rows start to below end. Equally many rows of a dense run share one.
+// layout returns the layout of rows start to below end. It is the same for any equally many dense
+// vectors of one size, so the last such layout is kept and shared.
 func (c *Column) layout(start, end int) *vectorLayout {
 	if end > c.run.rows {
 		return layOut(c.cells[start : end+1])

@@ -27,9 +27,11 @@ func (c *Column) split(text []byte, separators *Separators) {
 	for _, b := range text {
 		data[size], ends[uint8(rows)] = b, size
 		cut := int(separators[b])
-		size, rows = size+(cut^1), rows+cut
+		size += (cut ^ 1)
+		rows += cut
 	}
-	c.data, c.offsets = c.data[:size], c.offsets[:len(c.offsets)+rows]
+	c.data = c.data[:size]
+	c.offsets = c.offsets[:len(c.offsets)+rows]
 }
 
 // AppendTexts appends the given rows of another column of strings or bytes. It is fastest for short ones.
@@ -53,7 +55,8 @@ func (c *Column) AppendTexts(from *Column, rows []int) {
 			c.SetNull(c.rows + k)
 		}
 	}
-	c.data, c.rows = data, c.rows+len(rows)
+	c.data = data
+	c.rows += len(rows)
 }
 
 // ReserveTexts makes room in a column of text for more rows, of so many bytes in all. Growing once

@@ -44,7 +44,8 @@ func FuzzFitState(f *testing.F) {
 	for _, u := range usesInCases(f) {
 		for {
 			pass, _, err := u.pipeline.NextPass(u.sample.Schema())
-			if check.OK(f, err); pass == nil {
+			check.OK(f, err)
+			if pass == nil {
 				break
 			}
 			check.OK(f, pass.Add(f.Context(), u.sample))

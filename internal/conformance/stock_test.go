@@ -108,7 +108,8 @@ func TestEveryRegisteredStageConforms(t *testing.T) {
 			continue
 		}
 		found := everydayUses(t, entry)
-		if uses = append(uses, found...); len(found) == 0 {
+		uses = append(uses, found...)
+		if len(found) == 0 {
 			t.Errorf("stage %s is in no Spark case, and accepts nothing in the everyday sample", entry.Key)
 		}
 	}

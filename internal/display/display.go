@@ -36,7 +36,8 @@ func Fit(text string, width int) string {
 	if cut {
 		text = strings.ToValidUTF8(text[:width*maxBytesPerCell], "\uFFFD")
 	}
-	if text = Escape(text); !cut && Width(text) <= width {
+	text = Escape(text)
+	if !cut && Width(text) <= width {
 		return text
 	}
 	end, room := 0, width-len(ellipsis)

@@ -35,7 +35,8 @@ func Map[J, R any](ctx context.Context, workers int,
 			defer end.catch()
 			for job, err := range jobs(ctx) {
 				t := &task[J, R]{job: job, done: make(chan struct{})}
-				if end.err = err; err != nil || !send(ctx, ordered, t) || !send(ctx, pending, t) {
+				end.err = err
+				if err != nil || !send(ctx, ordered, t) || !send(ctx, pending, t) {
 					return
 				}
 			}

@@ -21,7 +21,9 @@ func upTo(n int, end error) func(context.Context) iter.Seq2[int, error] {
 					return
 				}
 			}
-			_ = end != nil && yield(0, end)
+			if end != nil {
+				yield(0, end)
+			}
 		}
 	}
 }

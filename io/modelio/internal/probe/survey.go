@@ -22,7 +22,7 @@ const (
 
 // patience is how long a survey may take. Go cannot stop a goroutine, so a call that has not
 // returned by then is left running.
-var patience = 5 * time.Second
+const patience = 5 * time.Second
 
 // findings are what a survey has learned so far.
 type findings struct {

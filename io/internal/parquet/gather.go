@@ -2,8 +2,6 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -42,10 +40,6 @@ func spread(parts [][]byte, valid []byte, length, width int) []byte {
 		return bytes.Join(parts, nil) // which does not clear its memory first
 	}
 	data := make([]byte, length*width)
-	if len(parts) == 1 && width == 8 {
-		spreadWords(colbuf.Cast[uint64](data), parts[0], valid)
-		return data
-	}
 	for start := 0; start < length; {
 		set, end := flat.Run(valid, start, length)
 		for run := data[start*width : end*width]; set && len(run) > 0; {
@@ -59,23 +53,6 @@ func spread(parts [][]byte, valid []byte, length, width int) []byte {
 		start = end
 	}
 	return data
-}
-
-// spreadWords is [spread] for one part of 8-byte values, into zeroed memory. It takes eight rows at a
-// time, which is faster than copying runs where nulls are scattered.
-func spreadWords(out []uint64, values, valid []byte) {
-	for i, mask := range valid {
-		if mask == 0xff {
-			eight := [64]byte(values)
-			*(*[64]byte)(colbuf.Cast[byte](out[8*i:])) = eight
-			values = values[64:]
-			continue
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			out[8*i+bits.TrailingZeros8(mask)] = binary.NativeEndian.Uint64(values)
-			values = values[8:]
-		}
-	}
 }
 
 // gather fills dst with the dictionary's values at indices.
@@ -135,7 +112,7 @@ func (d *dictionary) spell(text []byte, indices, ends []int32, base int32) []byt
 		text = text[:cap(text)]
 		for i, k := range indices {
 			word := words[k]
-			*(*shortText)(text[at : at+len(word)]) = word
+			*(*shortText)(text[at:]) = word
 			at += int(words[k][maxShortText])
 			ends[i] = base + int32(at)
 		}

@@ -234,6 +234,12 @@ func (r *Reader) appendLiteral(text []byte) bool {
 			return true
 		}
 	}
+	if r.kind == types.KindInt64 && !r.literals.HasMarkers() {
+		if value, ok := cell.Int(text); ok {
+			colbuf.Grow[int64](r.column, 1)[0] = value
+			return true
+		}
+	}
 	if r.kind == types.KindBytes {
 		return false
 	}

@@ -131,13 +131,15 @@ func (b *builder) makeSources() error {
 		}
 	}
 
-	b.slots = new(index.Ints)
+	slots := make([]int, len(b.ordered))
+	for i, f := range b.ordered {
+		slots[i] = f.slot
+	}
+	b.slots, _ = index.OfInts(slots) // a slot may be read in several ways
+	b.sourcesOf = make([][]int, len(b.slots.Keys()))
 	for _, f := range b.ordered {
 		f.firstSource = len(b.sources)
-		number := b.slots.Add(f.slot)
-		if number == len(b.sourcesOf) {
-			b.sourcesOf = append(b.sourcesOf, nil)
-		}
+		number := b.slots.Find(f.slot)
 		for cuts := range slices.Chunk(f.cuts, b.window) {
 			b.sourcesOf[number] = append(b.sourcesOf[number], len(b.sources))
 			b.sources = append(b.sources, newSource(f.slot, cuts, f.missing))

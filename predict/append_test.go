@@ -24,7 +24,7 @@ func homeFeatures(t *testing.T, more ...pipeline.Stage) *pipeline.Model {
 }
 
 func trainedOn(names ...string) *pipeline.Fitted[predict.Equations] {
-	return check.Must(predict.LinearModel.FromState(predict.Equations{Head: predict.Head{FeatureNames: names}, Linear: line(1, 2, 10)}))
+	return check.Must(predict.LinearModel.FromState(predict.Equations{FeatureNames: names, Linear: line(1, 2, 10)}))
 }
 
 func TestAppendKeepsTheInputs(t *testing.T) {

@@ -132,8 +132,8 @@ func TestDecisionsDifferNearZero(t *testing.T) {
 
 func TestSigmoidSharesSumToOne(t *testing.T) {
 	model := check.Must(predict.LinearModel.FromState(predict.Equations{
-		Head:   predict.Head{Classes: 2, Link: "sigmoidShares", Decision: "score"},
-		Linear: predict.Linear{Coefficients: [][]float64{{0}, {1}}, Intercepts: []float64{0, 0}},
+		Classes: 2, Link: "sigmoidShares", Decision: "score",
+		Coefficients: [][]float64{{0}, {1}}, Intercepts: []float64{0, 0},
 	}))
 	near(t, score(t, model, types.Dense(math.Log(3))), "probability", 0.4, 0.6)
 }

@@ -59,8 +59,9 @@ type builder struct {
 
 // A featureID tells apart the ways in which splits read the slots of a vector.
 type featureID struct {
-	slot    int
-	missing *Range
+	slot      int
+	missing   *Range
+	indicator indicator
 }
 
 // A feature gathers what all splits ask of one slot.
@@ -94,7 +95,7 @@ func (s *survey) visit(id int) (depth int) {
 	if n.child(0) != n.missingChild() && n.child(len(n.Cuts)) != n.missingChild() {
 		n.Cuts = append(slices.Clip(n.Cuts), math.Inf(1))
 	}
-	key := featureID{n.Feature, n.Missing}
+	key := featureID{n.Feature, n.Missing, n.indicator}
 	f := s.features[key]
 	if f == nil {
 		f = &feature{featureID: key}
@@ -142,7 +143,7 @@ func (b *builder) makeSources() error {
 		number := b.slots.Find(f.slot)
 		for cuts := range slices.Chunk(f.cuts, b.window) {
 			b.sourcesOf[number] = append(b.sourcesOf[number], len(b.sources))
-			b.sources = append(b.sources, newSource(f.slot, cuts, f.missing))
+			b.sources = append(b.sources, newSource(f.featureID, cuts))
 		}
 	}
 	b.zeroKeys = make([]step, b.unit)
@@ -211,7 +212,7 @@ func (l *layout) halve(id, first, last int) step {
 	l.pending = append(l.pending, branch{pair, id, first, middle}, branch{pair + 1, id, middle + 1, last})
 
 	n := &l.nodes[id]
-	f := l.features[featureID{n.Feature, n.Missing}]
+	f := l.features[featureID{n.Feature, n.Missing, n.indicator}]
 	rank, _ := slices.BinarySearch(f.cuts, n.Cuts[middle])
 	key := 2 * (f.firstSource + rank/l.window)
 	if n.takesMissingAsLow() {

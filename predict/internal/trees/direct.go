@@ -15,8 +15,8 @@ type test struct {
 // stepsPerBin is about how many steps must use a bin for it to pay.
 const stepsPerBin = 8
 
-// makeTests returns a test for each step. It returns nil if bins pay, or if a split needs them to
-// take a missing value for anything but the highest.
+// makeTests returns a test for each step. It returns nil if bins pay, or if a split needs them:
+// for an indicator, or to take a missing value for anything but the highest.
 func (b *builder) makeTests() []test {
 	total := 0
 	for _, tree := range b.trees {
@@ -33,7 +33,7 @@ func (b *builder) makeTests() []test {
 		}
 		key := s % b.unit
 		source := &b.sources[key/2]
-		if key%2 == 1 || source.missing != nil {
+		if key%2 == 1 || source.missing != nil || source.indicator.isSet {
 			return nil
 		}
 		rank := b.window - int(step(uint32(s))/b.unit)

@@ -22,6 +22,14 @@ type Node struct {
 	StartsRight bool      // whether the lowest interval goes right
 	MissingLeft bool      // whether a missing value goes left
 	Missing     *Range    // what counts as missing, beside NaN; may be nil
+
+	indicator indicator
+}
+
+// An indicator, if it is set, makes a split read its feature as 1 if that equals category, and as 0 otherwise.
+type indicator struct {
+	isSet    bool
+	category float64
 }
 
 // A Range is the values from its first to its second, both included.
@@ -52,6 +60,12 @@ const (
 // SplitOn makes n send left the values that stand for one of categories, which are not negative.
 func (n *Node) SplitOn(categories []int, reading Reading) {
 	n.StartsRight = true
+	// A one-hot slot's split takes one step as an indicator, and would take two as an interval.
+	if reading == Exact && len(categories) == 1 && categories[0] <= 1 {
+		n.indicator = indicator{true, float64(categories[0])}
+		n.Cuts = []float64{0}
+		return
+	}
 	for _, category := range slices.Compact(slices.Sorted(slices.Values(categories))) {
 		low, high := Below(float64(category)), Below(float64(category)+1)
 		if reading == Exact {

@@ -11,18 +11,17 @@ import (
 // compare with. The cell never falls as the value grows, so rounding cannot put a value on the
 // wrong side of another cell's cut. No step has a branch that ordinary values would mispredict.
 type source struct {
-	slot       int
+	featureID
 	low, scale float64   // a value x is in cell (x - low) * scale, or the nearest that there is
 	firsts     []uint32  // by cell: the first cut to compare with
 	span       int       // how many cuts to compare with: the most that a cell has, but at least 2
 	usualLimit float64   // see isUsual
 	cuts       []float64 // a lone cut is followed by +Inf
 	count      int       // of the cuts
-	missing    *Range
 }
 
-func newSource(slot int, cuts []float64, missing *Range) source {
-	s := source{slot: slot, cuts: cuts, count: len(cuts), missing: missing, firsts: []uint32{0}, span: max(2, len(cuts))}
+func newSource(id featureID, cuts []float64) source {
+	s := source{featureID: id, cuts: cuts, count: len(cuts), firsts: []uint32{0}, span: max(2, len(cuts))}
 	if len(cuts) == 1 {
 		s.cuts = []float64{cuts[0], math.Inf(1)}
 	}
@@ -30,7 +29,7 @@ func newSource(slot int, cuts []float64, missing *Range) source {
 	for cells := len(cuts); s.span > 2 && cells <= max(256, 2*len(cuts)); cells *= 2 {
 		s.divide(cells)
 	}
-	if s.span == 2 && missing == nil {
+	if s.span == 2 && s.missing == nil && !s.indicator.isSet {
 		s.usualLimit = farthest
 	}
 	return s
@@ -77,6 +76,10 @@ func (s *source) usualBin(first int, x float64) int {
 
 // bins returns the bin of any x twice, or for a missing value the highest bin and the lowest.
 func (s *source) bins(x float64) (high, low int) {
+	if s.indicator.isSet {
+		bin := oneIf(x == s.indicator.category)
+		return bin, bin
+	}
 	if math.IsNaN(x) || s.missing != nil && x >= s.missing[0] && x <= s.missing[1] {
 		return s.count, 0
 	}

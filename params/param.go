@@ -67,6 +67,7 @@ func (p Param[T]) Optional() Param[T] {
 // WithDefault returns p with another default.
 func (p Param[T]) WithDefault(value T) Param[T] {
 	p.fallback = p.To(value)
+	p.fallback.isDefault = true
 	p.info.Default = string(p.fallback.data)
 	return p.Optional()
 }
@@ -77,7 +78,7 @@ func (p Param[T]) To(value T) Setting {
 		return Setting{name: p.info.Name, err: err}
 	}
 	data, err := jsonx.Marshal(value)
-	return Setting{p.info.Name, data, err}
+	return Setting{name: p.info.Name, data: data, err: err}
 }
 
 // Get returns p's value in s: the one that was set, or else the default, or else T's zero value.
@@ -142,9 +143,10 @@ type Info struct {
 
 // A Setting gives a param a value. See [Param.To] and [Set.With].
 type Setting struct {
-	name string
-	data []byte
-	err  error
+	name      string
+	data      []byte
+	err       error
+	isDefault bool
 }
 
 // FromJSON returns the setting of the named param to a JSON value.

@@ -158,6 +158,9 @@ func (s Set) JSON(name string) []byte {
 	return slices.Clone(setting.data)
 }
 
+// IsDefault reports whether the named param has a value only because its declaration gives one.
+func (s Set) IsDefault(name string) bool { return s.values[name].isDefault }
+
 // Err reports each param that is unknown, invalid, or required and unset.
 func (s Set) Err() error {
 	var problems []string

@@ -33,9 +33,10 @@ type graph struct {
 // A slot holds one column while a chunk passes through the steps.
 type slot struct {
 	status
-	field   types.Field
-	widened []int // the slots that hold this one's values in wider types
-	hidden  bool  // is a result only if it is selected
+	field       types.Field
+	widened     []int // the slots that hold this one's values in wider types
+	derivedFrom int   // the slot that it is a conversion of, if it is one
+	hidden      bool  // is a result only if it is selected
 }
 
 // A status passes from a slot to the steps that ask for it, and on to their outputs.
@@ -213,6 +214,7 @@ func (g *graph) derive(id int, to types.DataType, reader *step, conversion conve
 	field := from.field
 	field.Type = to
 	derived := g.addSlot(field, from.status)
+	g.slots[derived].derivedFrom = id
 	g.steps = append(g.steps, &step{
 		position: reader.position, stage: reader.stage, status: from.status,
 		inputs: []int{id}, outputs: []int{derived}, isDerived: true,

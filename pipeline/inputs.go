@@ -79,6 +79,9 @@ func (g *graph) restore(id int, then types.Field, reader *step) int {
 		id = g.recode(id, structural, reader)
 		now = &g.slots[id].field
 	}
+	if missesMarkers(then, *now) {
+		id = g.derive(id, now.Type, reader, convert.NullMarkers(then))
+	}
 	restored := *now
 	restored.Type = types.Plain(then.Type)
 	if restored.Type.Err() != nil {
@@ -102,13 +105,21 @@ func conversionTo(then, now types.Field) (convert.Func, error) {
 	if now.Type.Equal(then.Type) && (then.Format1 || types.IsClockTime(now.Type) == types.IsClockTime(then.Type)) {
 		return nil, nil
 	}
+	if kind := then.Type.Kind(); now.Type.Kind() == types.KindString && then.Notation != nil && kind < types.KindVector {
+		return convert.FromText(then), nil
+	}
 	conversion := convert.New(now.Type, then.Type)
-	// Typed text is read in plain notation, in which the 4.750 of such a fit would be another number.
-	isMisread := now.Type.Kind() == types.KindString && then.Notation != nil && then.Notation.Decimal == ","
-	if conversion == nil || isMisread {
+	if conversion == nil {
 		return nil, fmt.Errorf("%w: column %q is %s, but the model was fitted on %s; convert it first", ErrType, now.Name, now.Type, then.Type)
 	}
 	return conversion, nil
+}
+
+// missesMarkers reports whether a column may still have values that stood for null at the fit. A
+// reader of text has dealt with them already.
+func missesMarkers(then, now types.Field) bool {
+	hasMarkers := then.Notation != nil && len(then.Notation.Nulls) > 0
+	return hasMarkers && now.Notation == nil && (now.Type.Kind() == types.KindString || now.Type.Kind().IsNumeric())
 }
 
 // checkZone refuses to take an instant for a clock time, or the reverse, as that needs a zone.
@@ -153,9 +164,12 @@ func (g *graph) recode(id int, to types.DataType, reader *step) int {
 func (g *graph) admitFractions() {
 	inputOf := map[int]int{} // by converted slot
 	for id, converted := range g.seen {
-		isWhole := g.slots[converted].field.Type.Kind().IsInteger()
-		if converted != id && isWhole && g.slots[id].field.Type.Kind().IsNumeric() {
-			inputOf[converted] = id
+		to := g.slots[converted]
+		if converted == id || to.missing != nil || !to.field.Type.Kind().IsInteger() {
+			continue
+		}
+		if from := g.slots[to.derivedFrom].field.Type; from.Kind().IsNumeric() && !from.Equal(to.field.Type) {
+			inputOf[converted] = to.derivedFrom
 		}
 	}
 	if len(inputOf) == 0 {

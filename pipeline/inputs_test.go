@@ -118,3 +118,12 @@ func TestFramesWithEqualSchemasShareABinding(t *testing.T) {
 	}
 	check.Equal(t, binds, 2)
 }
+
+func TestTheNotationOfAFitHoldsForTypedColumnsToo(t *testing.T) {
+	notation := &types.Notation{Decimal: ",", Thousands: ".", Nulls: []string{"-0,5", "?"}}
+	schema := check.Must(types.NewSchema(types.Field{Name: "x", Type: types.Double, Notation: notation}))
+	model := check.Must(pipeline.New(describe).Fit(t.Context(), check.Must(frame.FromBatches(schema))))
+	for df, want := range map[*frame.Frame]string{one(-0.5): "NULL", one(float32(-0.5)): "NULL", one(0.5): "0.5", one(" ?"): "NULL", one("4.750"): "4750.0"} {
+		check.Equal(t, check.Must(frame.Values[string](check.Must(model.Transform(t.Context(), df)), "seen")), []string{"double " + want})
+	}
+}

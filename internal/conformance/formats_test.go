@@ -2,12 +2,15 @@ package conformance
 
 import (
 	"context"
+	"path/filepath"
+	"strings"
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/arrowio"
 	"github.com/stagecraft/stagecraft/io/csvio"
 	"github.com/stagecraft/stagecraft/io/jsonio"
 	"github.com/stagecraft/stagecraft/io/parquetio"
+	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -43,3 +46,11 @@ var (
 		"a.parquet": parquetFormat, "a.arrow": arrowFormat, "a.arrows": arrowFormat,
 	}
 )
+
+// serve opens a file as the command does for a model, of whose result only some columns are wanted.
+func (f format) serve(ctx context.Context, path string, model *pipeline.Model, selection []string) (frame.Source, error) {
+	if strings.Contains(filepath.Base(path), "sv") {
+		return csvio.Open(ctx, path, csvio.ForModel(model, selection...))
+	}
+	return f.open(ctx, path, model.Inputs())
+}

@@ -55,6 +55,10 @@ func marshal(whole pipeline.Stage) ([]byte, error) {
 		if err != nil {
 			return nil, &pipeline.StageError{Position: i + 1, Stage: cmp.Or(stage.Params().Kind(), stage.Params().UID()), Err: err}
 		}
+		// A fit on a cluster gives Spark's time zone to the stages that name none.
+		if _, isPipeline := whole.(*pipeline.Pipeline); isPipeline && stock.Is(stage) && stage.Params().IsDefault("timeZone") {
+			delete(f.Stages[i].Params, "timeZone")
+		}
 	}
 	var inputs *types.Schema
 	if model, ok := whole.(*pipeline.Model); ok && model.Inputs() != nil {

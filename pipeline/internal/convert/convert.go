@@ -25,6 +25,10 @@ func New(from, to types.DataType) Func {
 	if convertRow == nil {
 		return nil
 	}
+	return eachRow(convertRow)
+}
+
+func eachRow(convertRow rowFunc) Func {
 	return func(dst, src *colbuf.Column, start, end int) error {
 		for row := start; row < end; row++ {
 			if src.IsNull(row) {

@@ -22,6 +22,8 @@ type Chunk struct {
 	dropped []bool // by row; empty if none is
 	unread  []bool // by output; empty if all are read
 	scratch any
+
+	onUnseen func(input int) // nil unless someone counts unseen labels
 }
 
 // Needs reports whether Out[output] is selected or read by a later stage. If it is not, the kernel
@@ -39,6 +41,13 @@ func (c *Chunk) Drop(row int) {
 
 // IsDropped reports whether [Chunk.Drop] was called for a row.
 func (c *Chunk) IsDropped(row int) bool { return len(c.dropped) > 0 && c.dropped[row] }
+
+// Unseen notes that a row of In[input] has a label that the fit did not see, for a server's metrics.
+func (c *Chunk) Unseen(input int) {
+	if c.onUnseen != nil {
+		c.onUnseen(input)
+	}
+}
 
 // Blame returns err marked as the fault of column In[input], so that the stage's error names that
 // column and its value alone.

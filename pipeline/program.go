@@ -18,20 +18,7 @@ type program struct {
 // with what those depend on.
 func (g *graph) compile(results []int, isGoal func(*step) bool) (*program, error) {
 	p := &program{graph: g}
-	wanted := make([]bool, len(g.slots))
-	for _, id := range results {
-		wanted[id] = true
-	}
-	for _, s := range slices.Backward(g.steps) {
-		if isGoal(s) || slices.ContainsFunc(s.outputs, func(id int) bool { return wanted[id] }) {
-			p.needed = append(p.needed, s)
-			for _, id := range s.inputs {
-				wanted[id] = true
-			}
-		}
-	}
-	slices.Reverse(p.needed)
-
+	p.needed, _ = g.leadingTo(results, isGoal)
 	p.lastUse = slices.Repeat([]int{-1}, len(g.slots))
 	for i, s := range p.needed {
 		if s.missing != nil {
@@ -52,6 +39,25 @@ func (g *graph) compile(results []int, isGoal func(*step) bool) (*program, error
 		}
 	}
 	return p, nil
+}
+
+// leadingTo returns the goal steps and those that they or the results depend on, in order. It also
+// reports of each slot whether it is a result or one of those steps reads it.
+func (g *graph) leadingTo(results []int, isGoal func(*step) bool) (steps []*step, wanted []bool) {
+	wanted = make([]bool, len(g.slots))
+	for _, id := range results {
+		wanted[id] = true
+	}
+	for _, s := range slices.Backward(g.steps) {
+		if isGoal(s) || slices.ContainsFunc(s.outputs, func(id int) bool { return wanted[id] }) {
+			steps = append(steps, s)
+			for _, id := range s.inputs {
+				wanted[id] = true
+			}
+		}
+	}
+	slices.Reverse(steps)
+	return steps, wanted
 }
 
 // inputsOf returns the input columns that the program loads or that are among results, in order.

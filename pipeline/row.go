@@ -62,15 +62,31 @@ func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
 	}
 	f.workers.New = func() any {
 		w := &rowWorker[In, Out]{input: colbuf.New(inType), output: colbuf.New(outType)}
-		inputs := make([]*colbuf.Column, input.Len())
-		for k, id := range reads {
-			inputs[id] = w.input.Child(k)
-		}
-		w.worker = newWorker(p, inputs)
+		w.worker = newRowWorker(p, reads, w.input)
 		w.output.Zip(w.columnsOf(results))
 		return w
 	}
 	return f, nil
+}
+
+// newRowWorker returns a worker that finds the input slots reads in the fields of a struct column.
+func newRowWorker(p *program, reads []int, row *colbuf.Column) *worker {
+	inputs := make([]*colbuf.Column, p.input.Len())
+	for k, id := range reads {
+		inputs[id] = row.Child(k)
+	}
+	return newWorker(p, inputs)
+}
+
+// runRow passes one loaded row through the steps. If a stage drops it, the error is [ErrSkipped].
+func (w *worker) runRow() error {
+	if err := w.run(1); err != nil {
+		return w.explain(err, 0)
+	}
+	if w.rows == 0 {
+		return ErrSkipped
+	}
+	return nil
 }
 
 // compileRow returns the program from input to output, and the slots that have output's types.
@@ -177,12 +193,11 @@ func (f *RowFunc[In, Out]) Apply(in *In, result *Out) error {
 	if err := f.in.Load(w.input, &w.in); err != nil {
 		return fmt.Errorf("column %w", err)
 	}
-	if err := w.run(1); err != nil {
-		return w.explain(err, 0)
-	}
-	if w.rows == 0 {
-		f.workers.Put(w)
-		return ErrSkipped
+	if err := w.runRow(); err != nil {
+		if w.rows == 0 { // the row was dropped, and the worker is sound
+			f.workers.Put(w)
+		}
+		return err
 	}
 	w.out = *result
 	if err := f.out.Read(w.output, 0, &w.out); err != nil {

@@ -110,6 +110,9 @@ func (x *labelIndexer) settleInvalid(c *pipeline.Chunk, k int) error {
 	in := colbuf.Of(c.In[k])
 	indices := colbuf.Values[float64](colbuf.Of(c.Out[k]))
 	for row, index := range indices {
+		if index < 0 && !in.IsNull(row) {
+			c.Unseen(k)
+		}
 		switch {
 		case index >= 0 && !in.IsNull(row):
 			continue

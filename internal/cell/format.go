@@ -28,6 +28,20 @@ func Formatter(c *colbuf.Column) func(dst []byte, row int) []byte {
 			}
 			return c.AppendScalar(dst, row)
 		}
+	}
+	return LiveFormatter(c)
+}
+
+// LiveFormatter is like [Formatter], but stays right when c is reset and written again.
+func LiveFormatter(c *colbuf.Column) func(dst []byte, row int) []byte {
+	switch {
+	case c.Type().Kind() == types.KindDouble:
+		return func(dst []byte, row int) []byte {
+			if text, ok := AppendDouble(dst, colbuf.Values[float64](c)[row]); ok {
+				return text
+			}
+			return c.AppendScalar(dst, row)
+		}
 	case isLocal(c.Type().Arrow()):
 		return func(dst []byte, row int) []byte { return bytes.TrimSuffix(c.AppendScalar(dst, row), []byte("Z")) }
 	}

@@ -27,8 +27,17 @@ func Append(dst []byte, c *colbuf.Column, i int) ([]byte, error) { return Append
 
 // Appender returns [Append] for the rows that c has now, which is faster for many.
 func Appender(c *colbuf.Column) func(dst []byte, row int) ([]byte, error) {
-	value := valueAppender(c)
-	if !c.HasNulls() {
+	return newAppender(c, false)
+}
+
+// LiveAppender is like [Appender], but stays right when c is reset and written again.
+func LiveAppender(c *colbuf.Column) func(dst []byte, row int) ([]byte, error) {
+	return newAppender(c, true)
+}
+
+func newAppender(c *colbuf.Column, isLive bool) appender {
+	value := valueAppender(c, isLive)
+	if !isLive && !c.HasNulls() {
 		return value
 	}
 	return func(dst []byte, row int) ([]byte, error) {
@@ -39,7 +48,11 @@ func Appender(c *colbuf.Column) func(dst []byte, row int) ([]byte, error) {
 	}
 }
 
-func valueAppender(c *colbuf.Column) appender {
+func valueAppender(c *colbuf.Column, isLive bool) appender {
+	formatter := cell.Formatter
+	if isLive {
+		formatter = cell.LiveFormatter
+	}
 	switch c.Type().Kind() {
 	case types.KindString, types.KindOther:
 		return func(dst []byte, row int) ([]byte, error) { return appendString(dst, c.LentText(row)) }
@@ -50,18 +63,18 @@ func valueAppender(c *colbuf.Column) appender {
 			return append(base64.StdEncoding.AppendEncode(append(dst, '"'), c.Bytes(row)), '"'), nil
 		}
 	case types.KindDate, types.KindTimestamp, types.KindDuration:
-		format := cell.Formatter(c)
+		format := formatter(c)
 		return func(dst []byte, row int) ([]byte, error) { return append(format(append(dst, '"'), row), '"'), nil }
 	case types.KindVector:
 		return func(dst []byte, row int) ([]byte, error) { return appendVector(dst, c.Vector(row)), nil }
 	case types.KindArray:
-		return listAppender(c, '[', ']', Appender(c.Child(0)))
+		return listAppender(c, '[', ']', newAppender(c.Child(0), isLive))
 	case types.KindMap:
-		return listAppender(c, '{', '}', entryAppender(Appender(c.Child(0)), Appender(c.Child(1))))
+		return listAppender(c, '{', '}', entryAppender(newAppender(c.Child(0), isLive), newAppender(c.Child(1), isLive)))
 	case types.KindStruct:
-		return structAppender(c)
+		return structAppender(c, isLive)
 	}
-	format := cell.Formatter(c)
+	format := formatter(c)
 	return func(dst []byte, row int) ([]byte, error) {
 		start := len(dst)
 		dst = format(dst, row)
@@ -112,11 +125,11 @@ func listAppender(c *colbuf.Column, opening, closing byte, item appender) append
 	}
 }
 
-func structAppender(c *colbuf.Column) appender {
+func structAppender(c *colbuf.Column, isLive bool) appender {
 	fields := c.Type().Children()
 	values := make([]appender, len(fields))
 	for k := range fields {
-		values[k] = Appender(c.Child(k))
+		values[k] = newAppender(c.Child(k), isLive)
 	}
 	return func(dst []byte, row int) (_ []byte, err error) {
 		dst = append(dst, '{')

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/names"
@@ -99,7 +97,7 @@ func (o *Options) Choose(fileNames []string) (columns []Column, wanted []int) {
 // fit makes c an input of a model.
 func (c *Column) fit(input types.Field, valuesGoOut bool) {
 	c.record(input)
-	c.Type = Readable(input.Type)
+	c.Type = cell.Readable(input.Type)
 	if !input.Type.Kind().IsInteger() {
 		return
 	}
@@ -118,7 +116,7 @@ func (c *Column) state(field types.Field) {
 	if isInput {
 		c.record(field)
 	}
-	if t := Readable(field.Type); t != nil {
+	if t := cell.Readable(field.Type); t != nil {
 		c.Type = t
 		c.Stated = !isInput
 	}
@@ -150,81 +148,29 @@ type Guess struct {
 // cells allow it; else the guess, if the stages can take it; and else the one that they require.
 // So 10115 is a postcode to a function of strings, and "ten" among numbers an error with its line.
 func (c *Column) Settle(guess Guess) types.DataType {
-	kind, preferred, required := guess.Type.Kind(), c.Want.Preferred, c.Want.Required
-	isNested := kind == types.KindVector || kind == types.KindArray || kind == types.KindMap || kind == types.KindStruct
+	kind, preferred := guess.Type.Kind(), c.Want.Preferred
 	switch {
 	case c.wholeType != nil && kind == types.KindNull:
 		return c.wholeType
 	case c.wholeType != nil && kind != types.KindInt64:
 		return types.Double
 	case preferred != nil && colbuf.Widens(guess.Type, preferred) && !guess.Long:
-		return Readable(preferred)
-	case types.String.Equal(preferred) && !isNested && !guess.Localized, c.Want.Labels && kind.IsNumeric() && guess.Odd:
+		return cell.Readable(preferred)
+	case types.String.Equal(preferred) && !cell.IsNested(kind) && !guess.Localized, c.Want.Labels && kind.IsNumeric() && guess.Odd:
 		return types.String
-	case required == nil || colbuf.Widens(guess.Type, required):
-		return guess.Type
-	case required.Equal(types.Double) && kind != types.KindString: // a stage that wants numbers may take booleans or vectors too
-		return guess.Type
-	case required.Equal(types.String) && isNested: // and one that wants text may take lists
-		return guess.Type
 	}
-	return cmp.Or(Readable(required), guess.Type)
+	return cell.TypeFor(guess.Type, c.Want.Required)
 }
 
-// Timestamps settles how a column of timestamps of type t is stored, given whether the first cells
-// have a zone: a time without one is a clock time, and has none in Arrow either. It also returns
-// what every cell must then be, which is open only if the user or an old model gave the type.
+// Timestamps is [cell.Timestamps], given whether the first cells have a zone. What every cell must
+// be is open only if the user or an old model gave the type.
 func (c *Column) Timestamps(t types.DataType, seen string) (_ types.DataType, zone string) {
-	stamp, ok := t.Arrow().(*arrow.TimestampType)
-	if !ok {
-		return t, ""
+	if seen == "" && c.Recorded != nil {
+		seen = c.Recorded.Zone
 	}
-	zone = seen
-	if zone == "" && c.Recorded != nil {
-		zone = c.Recorded.Zone
-	}
-	switch {
-	case zone == cell.Zoneless && stamp.TimeZone != "":
-		t = types.FromArrow(&arrow.TimestampType{Unit: stamp.Unit})
-	case zone == cell.Zoned && stamp.TimeZone == "":
-		t = types.FromArrow(&arrow.TimestampType{Unit: stamp.Unit, TimeZone: "UTC"})
-	case zone == "" && stamp.TimeZone == "":
-		zone = cell.Zoneless
-	case zone == "":
-		zone = cell.Zoned
-	}
+	t, zone = cell.Timestamps(t, seen)
 	if c.Stated || c.Guessed {
 		return t, ""
 	}
 	return t, zone
-}
-
-// Readable returns the nearest type to t that text is read into, or nil if t says nothing of the
-// values, as null does.
-func Readable(t types.DataType) types.DataType {
-	children := slices.Clone(t.Children())
-	for i, child := range children {
-		children[i].Type = Readable(child.Type)
-		if children[i].Type == nil {
-			return nil
-		}
-	}
-	switch t.Kind() {
-	case types.KindNull:
-		return nil
-	case types.KindDecimal:
-		return types.Double
-	case types.KindOther:
-		return types.String
-	case types.KindArray:
-		return types.ArrayOf(children[0].Type)
-	case types.KindMap:
-		return types.MapOf(children[0].Type, children[1].Type)
-	case types.KindStruct:
-		return types.StructOf(children...)
-	}
-	if _, plain := t.Arrow().(*arrow.TimestampType); plain {
-		return t // with its unit and zone
-	}
-	return types.Plain(t)
 }

@@ -47,7 +47,7 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 			return err
 		}
 		return in.with(command, args[1], purpose{fit: p}, func(source frame.Source) error {
-			model, err := p.Fit(command.Context(), source)
+			model, err := p.Fit(command.Context(), source, in.countDrops())
 			in.progress.clear()
 			if err != nil {
 				return err

@@ -39,6 +39,7 @@ type input struct {
 	purpose  purpose
 	progress *progress
 	padding  atomic.Int64 // the rows of bare separators that a scan passed over
+	drops    atomic.Pointer[pipeline.Drops]
 }
 
 // A purpose is what the data is read for: a fit, a model, or neither.
@@ -128,7 +129,16 @@ func (in *input) with(command *cobra.Command, path string, p purpose, use func(f
 		fmt.Fprintf(stderr, "%s: passed over %d empty rows at the end of %s; to keep them, give --empty-rows keep\n",
 			command.Root().Name(), rows, display.Escape(displayName(path)))
 	}
+	if drops := in.drops.Load(); err == nil && drops != nil {
+		in.progress.clear()
+		fmt.Fprintf(stderr, "%s: %s\n", command.Root().Name(), drops)
+	}
 	return err
+}
+
+// countDrops returns the option that makes [input.with] end by telling of dropped rows.
+func (in *input) countDrops() pipeline.Option {
+	return pipeline.OnDrops(func(drops pipeline.Drops) { in.drops.Store(&drops) })
 }
 
 func (in *input) open(ctx context.Context) (frame.Source, error) {

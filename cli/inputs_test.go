@@ -67,7 +67,10 @@ func TestCellsAreCopiedAsTheyWereTyped(t *testing.T) {
 			fitOn(t, c.stages, "x\n1\n", "")
 			put(t, "served", c.served)
 			for _, data := range []string{"served", "-"} {
-				check.Equal(t, succeeds(t, c.served, "transform model.json "+data+" -o - "+c.flags+from(c.served)), c.want)
+				status, stdout, stderr := run(t.Context(), strings.NewReader(c.served), "transform model.json "+data+" -o - "+c.flags+from(c.served))
+				check.Equal(t, status, 0)
+				check.Equal(t, stdout, c.want)
+				check.Equal(t, strings.Contains(stderr, "dropped 1 of 2 rows"), c.stages == drops)
 			}
 		})
 	}

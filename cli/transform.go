@@ -49,7 +49,7 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 		family := formats[in.format].family
 		p := purpose{model: model, selected: *selection, copying: family != "" && family == formats[outFormat].family}
 		return in.with(command, args[1], p, func(source frame.Source) error {
-			result, err := model.Stream(source, pipeline.Select(*selection...))
+			result, err := model.Stream(source, pipeline.Select(*selection...), in.countDrops())
 			if err != nil {
 				return err
 			}

@@ -42,8 +42,10 @@ func (e *StageError) Error() string {
 func (e *StageError) Unwrap() error { return e.Err }
 
 func stageError(position int, stage Stage, err error) *StageError {
-	return &StageError{Position: position + 1, Stage: cmp.Or(stage.Params().Kind(), stage.Params().UID()), Err: err}
+	return &StageError{Position: position + 1, Stage: stageName(stage), Err: err}
 }
+
+func stageName(stage Stage) string { return cmp.Or(stage.Params().Kind(), stage.Params().UID()) }
 
 // A PanicError is a panic in a user's function or stage. It is the Err of a [StageError].
 type PanicError struct {

@@ -50,14 +50,14 @@ func (m *Model) Transform(ctx context.Context, df *frame.Frame, options ...Optio
 	if err != nil {
 		return nil, err
 	}
-	if df.Len() > minBlockRows || ctx.Err() != nil {
+	if df.Len() > minBlockRows || ctx.Err() != nil || s.options.onDrops != nil {
 		return frame.Collect(ctx, s)
 	}
 	rows, err := segments(df, df.Schema(), nil, 0)
 	if err != nil {
 		return nil, err
 	}
-	return s.whole.apply(ctx, rows)
+	return s.whole.apply(ctx, rows, nil)
 }
 
 // Stream checks the model against source and returns the transformed table, which is computed as
@@ -84,7 +84,7 @@ func (m *Model) stream(source frame.Source, o options) (*stream, error) {
 		}
 		m.last.Store(t)
 	}
-	return &stream{m, source, t, o.workers}, nil
+	return &stream{m, source, t, o}, nil
 }
 
 // bind returns the model's graph for a schema. The caller must not change it.
@@ -146,7 +146,7 @@ type stream struct {
 	model   *Model
 	source  frame.Source
 	whole   *transform
-	workers int
+	options options
 }
 
 func (s *stream) Schema() *types.Schema { return s.whole.output }
@@ -162,5 +162,5 @@ func (s *stream) Scan(ctx context.Context, columns ...string) iter.Seq2[*frame.F
 			return func(yield func(*frame.Frame, error) bool) { yield(nil, err) }
 		}
 	}
-	return t.scan(ctx, s.source, s.workers)
+	return t.scan(ctx, s.source, s.options)
 }

@@ -8,6 +8,7 @@ type Option func(*options)
 type options struct {
 	selection []string
 	workers   int
+	onDrops   func(Drops)
 }
 
 // Select makes a transform return only the named columns, in that order. Stages that they do not

@@ -100,7 +100,10 @@ func (p *Pass) Columns() []string {
 // Add accumulates the rows of source, which has at least the pass's [Pass.Columns].
 func (p *Pass) Add(ctx context.Context, source frame.Source, options ...Option) error {
 	blocks := func(ctx context.Context) iter.Seq2[block, error] { return p.blocks(ctx, source) }
-	for partial, err := range parallel.Map(ctx, collectOptions(options).workers, blocks, p.accumulate) {
+	o := collectOptions(options)
+	counts := newDropCounter(p.program.graph, o)
+	accumulate := func(ctx context.Context, rows block) ([]accumulator, error) { return p.accumulate(ctx, rows, counts) }
+	for partial, err := range parallel.Map(ctx, o.workers, blocks, accumulate) {
 		if err == nil {
 			err = p.merge(partial)
 		}
@@ -108,6 +111,7 @@ func (p *Pass) Add(ctx context.Context, source frame.Source, options ...Option) 
 			return err
 		}
 	}
+	counts.finish()
 	return nil
 }
 
@@ -145,8 +149,9 @@ func (p *Pass) blocks(ctx context.Context, source frame.Source) iter.Seq2[block,
 }
 
 // accumulate returns a new accumulator for each estimator, which has taken in one block.
-func (p *Pass) accumulate(ctx context.Context, rows block) ([]accumulator, error) {
-	w := p.program.worker()
+func (p *Pass) accumulate(ctx context.Context, rows block, counts *dropCounter) ([]accumulator, error) {
+	w := p.program.worker(counts)
+	counts.addRead(rows.len())
 	partial, err := w.startAccumulators()
 	if err != nil {
 		return nil, err

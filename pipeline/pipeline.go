@@ -35,6 +35,25 @@ func (p *Pipeline) Check(input *types.Schema) (*types.Schema, error) {
 // once for each group of estimators that do not depend on each other, and not at all if there are
 // none. The same rows give the same model, however they are batched and on any number of cores.
 func (p *Pipeline) Fit(ctx context.Context, source frame.Source, options ...Option) (*Model, error) {
+	report := collectOptions(options).onDrops
+	if report == nil {
+		return p.fit(ctx, source, options)
+	}
+	// Each pass runs the stages that drop rows up to some point, so the one that goes furthest drops most.
+	var most Drops
+	keepMost := OnDrops(func(drops Drops) {
+		if drops.Total() > most.Total() {
+			most = drops
+		}
+	})
+	model, err := p.fit(ctx, source, append(slices.Clone(options), keepMost))
+	if err == nil && most.Total() > 0 {
+		report(most)
+	}
+	return model, err
+}
+
+func (p *Pipeline) fit(ctx context.Context, source frame.Source, options []Option) (*Model, error) {
 	rows := int64(-1)
 	for {
 		if err := ctx.Err(); err != nil {

@@ -68,10 +68,13 @@ func (p *program) inputsOf(results []int) []int {
 	return slices.Compact(ids)
 }
 
-// worker returns an idle worker. The caller puts it back in p.workers, unless it has failed.
-func (p *program) worker() *worker {
-	if w, ok := p.workers.Get().(*worker); ok {
-		return w
+// worker returns an idle worker that counts in t. The caller puts it back in p.workers, unless it
+// has failed.
+func (p *program) worker(t *dropCounter) *worker {
+	w, ok := p.workers.Get().(*worker)
+	if !ok {
+		w = newWorker(p, nil)
 	}
-	return newWorker(p, nil)
+	w.drops = t
+	return w
 }

@@ -40,9 +40,18 @@ func newTransform(g *graph, selection []string) (*transform, error) {
 }
 
 // scan yields the transformed rows of source.
-func (t *transform) scan(ctx context.Context, source frame.Source, workers int) iter.Seq2[*frame.Frame, error] {
+func (t *transform) scan(ctx context.Context, source frame.Source, o options) iter.Seq2[*frame.Frame, error] {
 	blocks := func(ctx context.Context) iter.Seq2[block, error] { return t.blocks(ctx, source) }
-	return parallel.Map(ctx, workers, blocks, t.apply)
+	return func(yield func(*frame.Frame, error) bool) {
+		counts := newDropCounter(t.graph, o)
+		apply := func(ctx context.Context, rows block) (*frame.Frame, error) { return t.apply(ctx, rows, counts) }
+		for f, err := range parallel.Map(ctx, o.workers, blocks, apply) {
+			if !yield(f, err) || err != nil {
+				return
+			}
+		}
+		counts.finish()
+	}
 }
 
 // blocks cuts each frame of source into the blocks that the workers take.
@@ -72,8 +81,9 @@ func (t *transform) blocks(ctx context.Context, source frame.Source) iter.Seq2[b
 }
 
 // apply transforms one block.
-func (t *transform) apply(ctx context.Context, rows block) (*frame.Frame, error) {
-	w := t.worker()
+func (t *transform) apply(ctx context.Context, rows block, counts *dropCounter) (*frame.Frame, error) {
+	w := t.worker(counts)
+	counts.addRead(rows.len())
 	var batches []frame.Batch
 	size := int(t.chunkRows.Load())
 	for _, s := range rows {

@@ -21,8 +21,9 @@ type worker struct {
 	outputs *colbuf.Column   // a struct of what all steps write, to reset that at once
 
 	rows    int
-	kept    []int // which of the chunk's rows are left; nil if all are
-	current int   // the step that is running, or has failed
+	kept    []int        // which of the chunk's rows are left; nil if all are
+	current int          // the step that is running, or has failed
+	drops   *dropCounter // of the scan that it is working for
 }
 
 // A call is a step's kernel and the chunk that it is given.
@@ -119,6 +120,7 @@ func (w *worker) drop(dropped []bool) error {
 		return errors.New("its kernel dropped a row, but Bind did not call MayDrop")
 	}
 	if len(dropped) == 1 {
+		w.drops.addDropped(p.needed[w.current], 1)
 		w.rows = 0
 		return nil
 	}
@@ -128,6 +130,7 @@ func (w *worker) drop(dropped []bool) error {
 			left = append(left, row)
 		}
 	}
+	w.drops.addDropped(p.needed[w.current], w.rows-len(left))
 	err := w.keep(p.loads, left)
 	for _, s := range p.needed[:w.current+1] {
 		err = errors.Join(err, w.keep(s.outputs, left))

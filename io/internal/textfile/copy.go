@@ -25,18 +25,18 @@ type Copy[F any] struct {
 
 	source  *Source
 	model   *pipeline.Model
-	workers int
+	options pipeline.Option
 }
 
 // CopyOf returns the Copy of src, or nil if that is not a model's result over a file of type F.
 func CopyOf[F any](src frame.Source) *Copy[F] {
 	result, ok := src.(interface {
-		Origin() (*pipeline.Model, frame.Source, []string, int)
+		Origin() (*pipeline.Model, frame.Source, []string, pipeline.Option)
 	})
 	if !ok {
 		return nil
 	}
-	model, input, selection, workers := result.Origin()
+	model, input, selection, options := result.Origin()
 	source, ok := input.(*Source)
 	if !ok {
 		return nil
@@ -49,7 +49,7 @@ func CopyOf[F any](src frame.Source) *Copy[F] {
 	if err != nil {
 		return nil
 	}
-	c := &Copy[F]{File: file, Input: source.Fields, Output: plan.Output, Selects: len(selection) > 0, source: source, model: model, workers: workers}
+	c := &Copy[F]{File: file, Input: source.Fields, Output: plan.Output, Selects: len(selection) > 0, source: source, model: model, options: options}
 	written := map[string]bool{}
 	for _, name := range plan.Writes {
 		written[name] = true
@@ -79,7 +79,7 @@ func (c *Copy[F]) Stream(columns []string, texts int, frames FrameReader) (frame
 		return nil, err
 	}
 	source := &Source{Input: c.source.Input, Fields: schema, Frames: frames}
-	return c.model.Stream(source, pipeline.Select(columns...), pipeline.Workers(c.workers))
+	return c.model.Stream(source, c.options, pipeline.Select(columns...))
 }
 
 // A FrameReader parses the columns at these positions of a [Source], whose schema is given.

@@ -307,7 +307,11 @@ func (r *Reader) skipUnknown(s *Scanner, key []byte) error {
 			return err
 		}
 	}
-	return s.skip()
+	s.name = append(s.name[:0], key...) // a string in the value may overwrite key
+	if err := s.skip(); err != nil {
+		return within(string(s.name), err)
+	}
+	return nil
 }
 
 // fillAbsent appends a null to each field that still has only so many rows.

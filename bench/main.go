@@ -62,9 +62,9 @@ func main() {
 	log.SetFlags(log.Ltime)
 
 	pattern := regexp.MustCompile(*only)
-	specials := map[string]func(){"files": r.measureFiles, "vocabulary": r.measureVocabulary, "scaling": r.measureScaling, "cluster": r.measureCluster}
+	specials := map[string]func(){"files": r.measureFiles, "vocabulary": r.measureVocabulary, "scaling": r.measureScaling, "cluster": r.measureCluster, "serving": r.measureServing}
 	all := slices.Concat(pipelines(), stockStages(), functions(), boosters())
-	for _, name := range []string{"files", "vocabulary", "scaling", "cluster"} {
+	for _, name := range []string{"files", "vocabulary", "scaling", "cluster", "serving"} {
 		all = append(all, grouped(name, workload{Name: name, Table: "tabular"})...)
 	}
 	chosen := slices.DeleteFunc(all, func(w workload) bool { return !pattern.MatchString(w.Name) && !pattern.MatchString(w.group) })

@@ -1,6 +1,8 @@
-// Service embeds a saved model and serves its feature vector over HTTP, to any number of clients at once.
+// Service embeds a saved model and serves it over HTTP in two ways: by KServe's protocol, which
+// needs no Go structs, and on a route of its own with typed rows.
 //
 //	go run ./examples/service
+//	curl -d '{"instances": [{"city": "Oslo", "height": 170}]}' localhost:8080/v1/models/people:predict
 //	curl -d '{"city": "Oslo", "height": 170}' localhost:8080/features
 package main
 
@@ -8,7 +10,6 @@ package main
 
 import (
 	"embed"
-	"encoding/json"
 	"flag"
 	"log"
 	"net/http"
@@ -16,51 +17,32 @@ import (
 
 	_ "github.com/stagecraft/stagecraft/feature" // the model's stages
 	"github.com/stagecraft/stagecraft/io/modelio"
-	"github.com/stagecraft/stagecraft/pipeline"
-	"github.com/stagecraft/stagecraft/types"
+	"github.com/stagecraft/stagecraft/serve"
+	"github.com/stagecraft/stagecraft/serve/kserve"
 )
 
 //go:embed model.json
 var files embed.FS
-
-type person struct {
-	City   *string  `col:"city" json:"city"`
-	Height *float64 `col:"height" json:"height"`
-}
-
-type encoded struct {
-	Features types.Vector `col:"features"`
-}
 
 func newHandler() (http.Handler, error) {
 	model, err := modelio.LoadFS(files, "model.json")
 	if err != nil {
 		return nil, err
 	}
-	encode, err := pipeline.NewRowFunc[person, encoded](model)
+	scorer, err := serve.New(model, "features")
 	if err != nil {
 		return nil, err
 	}
+	models := kserve.New(kserve.Options{})
+	models.Set("people", scorer)
 
+	typed, err := newTypedHandler(model)
+	if err != nil {
+		return nil, err
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /features", func(w http.ResponseWriter, r *http.Request) {
-		var in person
-		request := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<16))
-		request.DisallowUnknownFields() // a misspelt field must not pass for a missing value
-		if err := request.Decode(&in); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		var out encoded
-		if err := encode.Apply(&in, &out); err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		if err := json.NewEncoder(w).Encode(out.Features.AppendDense(nil)); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-		}
-	})
+	mux.Handle("/", models)
+	mux.Handle("POST /features", typed)
 	return mux, nil
 }
 
@@ -72,6 +54,6 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Println("serving on", *address)
-	server := &http.Server{Addr: *address, Handler: handler, ReadTimeout: 10 * time.Second}
+	server := &http.Server{Addr: *address, Handler: handler, ReadTimeout: kserve.DefaultTimeout, WriteTimeout: time.Minute}
 	log.Fatal(server.ListenAndServe())
 }

@@ -13,13 +13,23 @@ import (
 
 var handler = check.Must(newHandler())
 
-func post(body string) string {
+func post(body string) string { return postTo("/features", body) }
+
+func postTo(path, body string) string {
 	response := httptest.NewRecorder()
-	handler.ServeHTTP(response, httptest.NewRequest(http.MethodPost, "/features", strings.NewReader(body)))
+	handler.ServeHTTP(response, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
 	return fmt.Sprint(response.Code, " ", response.Body)
 }
 
 func Example() {
+	fmt.Print(postTo("/v1/models/people:predict", `{"instances": [{"city": "Oslo", "height": 182}, {"city": "Pune"}]}`))
+	fmt.Print(postTo("/v1/models/people:predict", `{"instances": [{"city": "Oslo", "heigth": 182}]}`))
+	// Output:
+	// 200 {"predictions":[{"features":{"type":1,"values":[182,1,0,0]}},{"features":{"type":1,"values":[170,0,0,1]}}]}
+	// 400 {"error":"row 1: unknown key \"heigth\"; did you mean \"height\"?"}
+}
+
+func Example_typed() {
 	fmt.Print(post(`{"city": "Oslo", "height": 182}`))
 	fmt.Print(post(`{"city": "Pune"}`))
 	fmt.Print(post(`{"city": "Oslo", "heigth": 182}`))

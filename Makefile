@@ -33,10 +33,4 @@ docs:
 bench: $(PEERS)/installed
 	go run ./bench -peers $(PEERS) -only '$(ONLY)'
 
-$(PEERS)/installed:
-	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge \
-		python=3.12 pyspark=4.1 polars python-duckdb scikit-learn pyarrow pandas \
-		'xgboost>=3.4' 'libxgboost=*=cpu*' 'lightgbm>=4.7' 'liblightgbm=*=cpu*'
-	touch $@
-
--include spark/spark.mk
+include python/python.mk

@@ -36,7 +36,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 			rows[name[1]] = row
 		}
 	}
-	unlisted := regexp.MustCompile(`^(examples|bench|spark)(/|$)|(^|/)internal/`)
+	unlisted := regexp.MustCompile(`^(examples|bench|python)(/|$)|(^|/)internal/`)
 	listed := check.Must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output())
 	found := 0
 	for line := range strings.Lines(strings.ReplaceAll(string(listed), module, "./")) {

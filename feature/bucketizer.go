@@ -52,7 +52,7 @@ func newBucketizer(splits [][]float64) pipeline.BindFunc {
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		err := declareBuckets(b, func(k int) []string { return columns[k].Labels })
-		return scalar.Bucketize(columns, HandleInvalid.Get(b.Params())), err
+		return stock.Described(b, scalar.Bucketize(columns, HandleInvalid.Get(b.Params())), scalar.BucketRule(columns)), err
 	}
 }
 

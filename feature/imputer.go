@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stagecraft/stagecraft/feature/internal/scalar"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
@@ -110,6 +111,7 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 	missing := MissingValue.Get(p)
 	return func(b *pipeline.Binder) (_ pipeline.Kernel, err error) {
 		fills := make([]scalar.GapFiller, len(inputs))
+		rules := make([]fuse.Rule, len(inputs))
 		for k, input := range inputs {
 			from := b.Field(input)
 			as := declareImputed(b, from, outputs[k], state.IntegersAsDoubles)
@@ -119,11 +121,14 @@ func imputerModel(p params.Set, state ImputerState) (pipeline.BindFunc, error) {
 				holds = from.Type // the surrogate is rounded to its scale
 			}
 			fills[k] = scalar.NewGapFiller(holds, state.Surrogates[input], missing)
+			if holds.Equal(types.Double) && math.IsNaN(missing) {
+				rules[k] = fuse.Fill(state.Surrogates[input])
+			}
 			if fills[k] == nil {
 				return nil, fmt.Errorf("%w: column %q is %s, which cannot hold the learned value %v; convert it to double",
 					pipeline.ErrType, from.Name, from.Type, state.Surrogates[input])
 			}
 		}
-		return scalar.Fill(fills), nil
+		return stock.Described(b, scalar.Fill(fills), fuse.Each(rules...)), nil
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/category"
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -68,7 +69,11 @@ func oneHotEncoderModel(p params.Set, state OneHotEncoderState) (pipeline.BindFu
 	if DropLast.Get(p) {
 		extraSlots--
 	}
+	var encodings []fuse.OneHot
+	var rules []fuse.Rule
 	for k, count := range state.CategorySizes {
+		encodings = append(encodings, fuse.OneHot{Categories: count, Size: count + extraSlots, Keep: keep})
+		rules = append(rules, encodings[k].Rule())
 		if count < 1 || count > category.MaxCount {
 			return nil, fmt.Errorf("column %q has %d categories, want from 1 to %d", inputs[k], count, category.MaxCount)
 		}
@@ -86,6 +91,6 @@ func oneHotEncoderModel(p params.Set, state OneHotEncoderState) (pipeline.BindFu
 				return types.Attribute{Name: kernel.CategoryName(known.Labels, i), Level: types.Binary}
 			}})
 		}
-		return category.OneHot(state.CategorySizes, extraSlots, keep), nil
+		return stock.Described(b, category.OneHot(encodings), fuse.Each(rules...)), nil
 	}, nil
 }

@@ -2,14 +2,20 @@ package feature
 
 import (
 	"github.com/stagecraft/stagecraft/feature/internal/vector"
+	"github.com/stagecraft/stagecraft/internal/fuse"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
 
 // newRescaler returns the Bind function of a stage that shifts and scales each slot.
 func newRescaler(shift, scale []float64, target *vector.Target) pipeline.BindFunc {
 	rescale := vector.Rescale(shift, scale, target)
+	var rule fuse.Rule
+	if target == nil {
+		rule = fuse.Rescale(shift, scale)
+	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		return rescale, bindSlotwise(b, len(scale))
+		return stock.Described(b, rescale, rule), bindSlotwise(b, len(scale))
 	}
 }
 

@@ -133,6 +133,6 @@ func stringIndexerModel(p params.Set, state StringIndexerState) (pipeline.BindFu
 				b.MayDrop()
 			}
 		}
-		return category.IndexLabels(lookups, invalid), nil
+		return stock.Described(b, category.IndexLabels(lookups, invalid), category.LookupRule(lookups, invalid)), nil
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/feature/internal/vector"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -58,7 +59,7 @@ func bindVectorAssembler(b *pipeline.Binder) (pipeline.Kernel, error) {
 	if invalid == kernel.Skip {
 		b.MayDrop()
 	}
-	return vector.Assemble(inputs, invalid), nil
+	return stock.Described(b, vector.Assemble(inputs, invalid), fuse.Assemble), nil
 }
 
 // assembledSlot returns what is known of slot i of an input, once it is assembled.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -15,8 +16,11 @@ type Binder struct {
 	isFit  bool // the stage is an estimator
 	err    error
 
-	reads   []string // the names given to Input
+	reads   []string // the names given to Input and Field
 	outputs []output
+
+	described Kernel // the kernel that rule describes
+	rule      fuse.Rule
 }
 
 type output struct {
@@ -56,7 +60,6 @@ func (b *Binder) Input(name string, as types.DataType) types.Field {
 	if !b.Has(name) {
 		b.graph.unmet = append(b.graph.unmet, types.Field{Name: name, Type: as})
 	}
-	b.reads = append(b.reads, name)
 	id := b.resolve(name, as)
 	field := b.graph.slots[id].field
 	if as == nil {
@@ -69,13 +72,14 @@ func (b *Binder) Input(name string, as types.DataType) types.Field {
 }
 
 func (b *Binder) resolve(name string, as types.DataType) int {
+	b.reads = append(b.reads, name)
 	id := b.graph.resolve(name, as, b.step)
 	b.step.inherit(b.graph.slots[id].status)
 	return id
 }
 
 // Output makes a new column the next of [Chunk.Out]. Its name must not be taken, in any case,
-// unless it is the name that [Binder.Input] was given: the output then replaces that column.
+// unless it is a name that Input or Field was given: the output then replaces that column.
 func (b *Binder) Output(field types.Field) { b.outputs = append(b.outputs, output{field, false}) }
 
 // Overwrite is like Output, but takes the place of a column that has the name.

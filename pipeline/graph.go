@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline/internal/convert"
@@ -62,6 +63,7 @@ type step struct {
 	mayDrop         bool
 	waived          bool               // lacks an input, and serves a column that only training needed
 	kernel          Kernel             // of a transformer
+	rule            fuse.Rule          // what the kernel does to an ordinary value, or nil
 	newAccumulator  func() accumulator // of an estimator
 }
 
@@ -138,6 +140,9 @@ func (g *graph) bindStep(s *step, bind BindFunc) error {
 		s.kernel, err = bind(b)
 		return err
 	}))
+	if colbuf.SameFunc(s.kernel, b.described) {
+		s.rule = b.rule
+	}
 	if s.kernel != nil || b.isFit {
 		g.steps = append(g.steps, s)
 	} else if len(s.parts) == 0 || len(b.outputs) > 0 {
@@ -204,6 +209,9 @@ func (g *graph) widen(id int, to types.DataType, reader *step) (int, error) {
 		}
 	}
 	widened := g.derive(id, to, reader, (*colbuf.Column).AppendRows)
+	if to.Equal(types.Double) {
+		g.steps[len(g.steps)-1].rule = fuse.Widen()
+	}
 	from.widened = append(from.widened, widened)
 	return widened, nil
 }

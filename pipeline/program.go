@@ -11,6 +11,7 @@ type program struct {
 	needed  []*step
 	loads   []int // the input columns that those steps read
 	lastUse []int // by slot: the index in needed of its last reader, len(needed) for a result, or -1
+	fusions []*fusion
 	workers sync.Pool
 }
 
@@ -38,6 +39,7 @@ func (g *graph) compile(results []int, isGoal func(*step) bool) (*program, error
 			p.lastUse[id] = len(p.needed)
 		}
 	}
+	p.fusions = p.findFusions()
 	return p, nil
 }
 

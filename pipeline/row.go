@@ -17,6 +17,7 @@ import (
 type RowFunc[In, Out any] struct {
 	in      *colbuf.Codec[In]
 	out     *colbuf.Codec[Out]
+	direct  *directRow // nil unless the whole model is fused
 	workers sync.Pool
 }
 
@@ -60,6 +61,7 @@ func NewRowFunc[In, Out any](model *Model) (*RowFunc[In, Out], error) {
 	if err != nil {
 		return nil, err
 	}
+	f.direct = newDirectRow(p, f.in, reads, f.out, results)
 	f.workers.New = func() any {
 		w := &rowWorker[In, Out]{input: colbuf.New(inType), output: colbuf.New(outType)}
 		w.worker = newRowWorker(p, reads, w.input)
@@ -188,6 +190,15 @@ func explainMissing(err error, unusable map[string]error) error {
 // the caller alone, and allocates only for strings that stages made, maps and pointers. A row that
 // a stage drops gives [ErrSkipped]. After an error, *result means nothing.
 func (f *RowFunc[In, Out]) Apply(in *In, result *Out) error {
+	if d := f.direct; d != nil && !colbuf.Overlap(in, result) {
+		if done := d.Row(colbuf.FieldsOf(in, d.in), colbuf.FieldsOf(result, d.out), false); done {
+			return nil
+		}
+	}
+	return f.applyByColumns(in, result)
+}
+
+func (f *RowFunc[In, Out]) applyByColumns(in *In, result *Out) error {
 	w := f.workers.Get().(*rowWorker[In, Out])
 	w.in = *in
 	if err := f.in.Load(w.input, &w.in); err != nil {

@@ -49,6 +49,9 @@ func (p *RowPlan) NewRunner(unseen func(column string)) *RowRunner {
 	if unseen != nil {
 		for i, s := range t.needed {
 			w.calls[i].onUnseen = func(k int) { unseen(t.slots[s.inputs[k]].field.Name) }
+			if w.calls[i].shortcut != nil {
+				w.calls[i].shortcut.IsStrict = true
+			}
 		}
 	}
 	return &RowRunner{(*column.Column)(input), colbuf.Public[column.Column](w.columnsOf(t.results)), w}

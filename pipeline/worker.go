@@ -29,26 +29,28 @@ type worker struct {
 // A call is a step's kernel and the chunk that it is given.
 type call struct {
 	Chunk
-	kernel Kernel
+	kernel   Kernel
+	shortcut *shortcut // of the fusion that starts here, or nil
 }
 
 // newWorker returns a worker for p. Its first slots are the given columns, if any.
 func newWorker(p *program, inputs []*colbuf.Column) *worker {
 	w := &worker{program: p, columns: make([]*colbuf.Column, len(p.slots)), calls: make([]call, len(p.needed))}
 	copy(w.columns, inputs)
+	isSkipped := w.addShortcuts()
 	var outputs []*colbuf.Column
 	for i, s := range p.needed {
 		in, out := w.columnsOf(s.inputs), w.columnsOf(s.outputs)
-		w.calls[i] = call{Chunk{In: colbuf.Public[column.Column](in), Out: colbuf.Public[column.Column](out)}, s.kernel}
+		w.calls[i].Chunk = Chunk{In: colbuf.Public[column.Column](in), Out: colbuf.Public[column.Column](out)}
+		w.calls[i].kernel = s.kernel
 		for _, id := range s.outputs {
 			w.calls[i].unread = append(w.calls[i].unread, p.lastUse[id] < 0)
+			if !isSkipped[id] {
+				outputs = append(outputs, w.columns[id])
+			}
 		}
-		outputs = append(outputs, out...)
 	}
-	w.outputs = colbuf.New(types.StructOf())
-	if len(outputs) > 0 {
-		w.outputs.Zip(outputs)
-	}
+	w.outputs = zipped(outputs)
 	return w
 }
 
@@ -70,8 +72,12 @@ func (w *worker) run(rows int) (err error) {
 	w.rows = rows
 	w.kept = nil
 	w.outputs.Reset()
-	for i := range w.calls {
+	for i := 0; i < len(w.calls); i++ {
 		c := &w.calls[i]
+		if c.shortcut != nil && c.shortcut.take(w.rows) {
+			i = c.shortcut.last
+			continue
+		}
 		w.current = i
 		c.Len = w.rows
 		if err := c.kernel(&c.Chunk); err != nil {

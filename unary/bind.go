@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/gostruct"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -125,7 +126,9 @@ func (d definition[I, O]) bindOne(b *pipeline.Binder, result types.Field) (pipel
 	if k.skipsBad {
 		b.MayDrop()
 	}
-	return k.run, k.declareOutputs(b, result)
+	kernel := pipeline.Kernel(k.run)
+	fuse.Attach(b, kernel, d.rule) // a rule applies to no array or vector
+	return kernel, k.declareOutputs(b, result)
 }
 
 func (d definition[I, O]) newLoop(p params.Set, isTolerant bool) (loop[I, O], error) {

@@ -105,7 +105,7 @@ func newMethod[L, S, I, O any](output types.Type[O], start func(*rows[L]) gather
 				dst[i] = apply(state, src[i])
 			}
 			return len(src), nil
-		})).bindOne(b, types.Field{})
+		})).fusing(func(in I) O { return apply(state, in) }).bindOne(b, types.Field{})
 	}
 	return method[S]{
 		each: func(b *pipeline.Binder, bind pipeline.BindFunc) (pipeline.Kernel, error) {

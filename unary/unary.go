@@ -24,6 +24,7 @@ package unary
 import (
 	"slices"
 
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -45,6 +46,7 @@ type definition[I, O any] struct {
 	build          func(params.Set) (*UnaryTransformer[I, O], error)
 	hasBuiltOutput bool // and in place of output, which is then only the likely type
 
+	rule     fuse.Rule // nil unless the function can be fused
 	check    func(types.Field) error
 	slots    []string
 	examples []I
@@ -58,7 +60,7 @@ func New[I, O any](output types.Type[O], f func(I) O) *UnaryTransformer[I, O] {
 			dst[i] = f(src[i])
 		}
 		return len(src), nil
-	}))
+	})).fusing(f)
 }
 
 // NewErr is [New] for a function that can fail. Its error stops the job, wrapped in a
@@ -106,6 +108,18 @@ func newSet(canFail bool, own []params.Decl) params.Set {
 
 func (d definition[I, O]) with(set params.Set) *UnaryTransformer[I, O] {
 	return &UnaryTransformer[I, O]{pipeline.NewBase(set, d.with), d}
+}
+
+// fusing returns the stage with a rule, if its function f gives a double of a double or a string.
+func (u *UnaryTransformer[I, O]) fusing(f func(I) O) *UnaryTransformer[I, O] {
+	d := u.definition
+	switch f := any(f).(type) {
+	case func(float64) float64:
+		d.rule = fuse.Call(f)
+	case func(string) float64:
+		d.rule = fuse.CallOnText(f)
+	}
+	return d.with(u.Params())
 }
 
 // WithInputCheck returns the stage with a check of its own, which sees each input column at bind,

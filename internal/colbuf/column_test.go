@@ -45,7 +45,7 @@ func TestNullsSurviveAnyOffset(t *testing.T) {
 				}
 			}
 			part := from.Arrow(start, end)
-			check.Equal(t, part.NullN(), len(slices.Collect(from.nullsIn(start, end))))
+			check.Equal(t, part.NullN(), len(slices.Collect(from.NullsIn(start, end))))
 			if random.IntN(2) == 0 {
 				check.OK(t, viaArrow.AppendArrow(part, 0, end-start))
 			} else {

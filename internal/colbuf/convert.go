@@ -21,7 +21,7 @@ func (c *Column) AppendRows(from *Column, start, end int) error {
 	if err := c.appendValues(from, start, end); err != nil {
 		return err
 	}
-	for i := range from.nullsIn(start, end) {
+	for i := range from.NullsIn(start, end) {
 		c.SetNull(base + i)
 	}
 	return nil
@@ -160,6 +160,15 @@ func At[T Number](c *Column, i int) T {
 	var value [1]T
 	widen(value[:], c, i)
 	return value[0]
+}
+
+// Doubles fills dst with the rows of a column of numbers from start on.
+func (c *Column) Doubles(dst []float64, start int) {
+	if c.kind == types.KindDouble {
+		copy(dst, view[float64](c.data)[start:])
+	} else {
+		widen(dst, c, start)
+	}
 }
 
 func widen[T Number](dst []T, from *Column, start int) {

@@ -22,6 +22,27 @@ func (c *Column) AppendRoom(stored, size int) {
 	c.rows++
 }
 
+// AppendVectors appends n vectors of one size that store equally many entries, given row after row.
+// If those are all the slots, the vectors are dense and the indices are ignored.
+func (c *Column) AppendVectors(n, size int, indices []int32, values []float64) {
+	stored := len(values) / n
+	if stored == size {
+		copy(c.GrowDense(n, size), values)
+		return
+	}
+	end := VectorEnd{len(c.values), len(c.indices), size}
+	c.indices = append(c.indices, indices...)
+	c.values = append(c.values, values...)
+	c.cells = slices.Grow(c.cells, n)[:len(c.cells)+n]
+	added := c.cells[c.rows+1:]
+	for row := range added {
+		end.Values += stored
+		end.Indices += stored
+		added[row] = end
+	}
+	c.rows += n
+}
+
 // Entries returns the number of values that the rows of a vector column store.
 func (c *Column) Entries() int { return len(c.values) }
 

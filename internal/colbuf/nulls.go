@@ -83,14 +83,14 @@ func (c *Column) HasNullsIn(start, end int) bool {
 	if !c.HasNulls() {
 		return false
 	}
-	for range c.nullsIn(start, end) {
+	for range c.NullsIn(start, end) {
 		return true
 	}
 	return false
 }
 
-// nullsIn yields the null rows from start to below end, counted from start.
-func (c *Column) nullsIn(start, end int) iter.Seq[int] {
+// NullsIn yields the null rows from start to below end, counted from start.
+func (c *Column) NullsIn(start, end int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := start; i < end && i>>6 < len(c.nulls); i++ {
 			word := c.nulls[i>>6] >> (i & 63)

@@ -75,7 +75,7 @@ func (c *Column) arrowData(start, end int) arrow.ArrayData {
 	case c.kind == types.KindBool:
 		packed, flags := make([]byte, bitutil.BytesForBits(int64(end-start))), c.data[start:end]
 		pack(packed, flags)
-		for i := range c.nullsIn(start, end) {
+		for i := range c.NullsIn(start, end) {
 			bitutil.ClearBit(packed, i)
 		}
 		buffers = append(buffers, arrowBuffer(packed))
@@ -115,7 +115,7 @@ func (c *Column) fixedBytes(start, end int) []byte {
 	} else {
 		c.shared = true
 	}
-	for i := range c.nullsIn(start, end) {
+	for i := range c.NullsIn(start, end) {
 		clear(data[i*c.width:][:c.width])
 	}
 	return data

@@ -70,6 +70,26 @@ func (x *Texts) Find(key []byte) int {
 	}
 }
 
+// FindString is [Texts.Find] for a key with no room after it.
+func (x *Texts) FindString(key string) int {
+	text := colbuf.AsBytes(key)
+	last := len(text) - 4
+	if uint(last) > shortKey-4 || len(x.slots) == 0 {
+		return x.Find(text)
+	}
+	// Four loads that may overlap cover any such key, with no branch on its length. A shift by a
+	// negative count becomes a huge one, and gives zero.
+	word := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(text[at:])) }
+	second, third := min(4, last), min(8, last)
+	low := word(0) | word(second)<<(8*second&63)
+	high := word(third)>>uint(64-8*third) | word(last)<<uint(8*last-64) | word(last)>>uint(64-8*last)
+	s := &x.slots[hash(low, high)&uint64(len(x.slots)-1)]
+	if s.low == low && s.high == high && s.size == uint32(len(text)) {
+		return int(s.number) - 1
+	}
+	return x.Find(text)
+}
+
 // Add returns key's number, which is the former Len if it is new.
 func (x *Texts) Add(key []byte) int {
 	if number := x.Find(key); number >= 0 {

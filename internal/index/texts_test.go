@@ -29,6 +29,24 @@ func TestAgreesWithMap(t *testing.T) {
 	}
 }
 
+func TestAStringIsFoundAtEveryLength(t *testing.T) {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	var x Texts
+	for n := range len(letters) {
+		x.Add([]byte(letters[:n]))
+	}
+	for n := range len(letters) {
+		if got := x.FindString(letters[:n]); got != n {
+			t.Errorf("%q has number %d, want %d", letters[:n], got, n)
+		}
+		for i := range n {
+			if other := letters[:i] + "#" + letters[i+1:n]; x.FindString(other) != -1 {
+				t.Errorf("%q was found", other)
+			}
+		}
+	}
+}
+
 func TestBatchesAgreeWithSingleKeys(t *testing.T) {
 	random, text, bounds := rand.New(rand.NewPCG(3, 4)), []byte{}, []int{0}
 	for range 200_000 { // enough for an index that is prefetched

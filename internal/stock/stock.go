@@ -5,6 +5,7 @@ package stock
 import (
 	"sync"
 
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/registry"
 )
@@ -23,4 +24,10 @@ var keys sync.Map // of the stock stages
 func Is(stage pipeline.Stage) bool {
 	_, isStockKey := keys.Load(stage.Params().Kind())
 	return isStockKey && !stage.Params().Probed()
+}
+
+// Described returns kernel, having told b that rule describes it. A nil rule describes nothing.
+func Described(b *pipeline.Binder, kernel pipeline.Kernel, rule fuse.Rule) pipeline.Kernel {
+	fuse.Attach(b, kernel, rule)
+	return kernel
 }

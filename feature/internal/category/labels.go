@@ -7,6 +7,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/index"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -41,6 +42,15 @@ func IndexLabels(columns []LabelLookup, invalid string) pipeline.Kernel {
 	return (&labelIndexer{columns, invalid == kernel.Keep, invalid == kernel.Skip}).run
 }
 
+// LookupRule returns the rule of [IndexLabels], which applies to columns of strings.
+func LookupRule(columns []LabelLookup, invalid string) fuse.Rule {
+	rules := make([]fuse.Rule, len(columns))
+	for k, column := range columns {
+		rules[k] = fuse.Lookup(column.index, invalid == kernel.Keep)
+	}
+	return fuse.Each(rules...)
+}
+
 type labelIndexer struct {
 	columns    []LabelLookup
 	keep, skip bool
@@ -62,14 +72,7 @@ func (x *labelIndexer) run(c *pipeline.Chunk) error {
 		indices := colbuf.Grow[float64](colbuf.Of(c.Out[k]), c.Len)
 		lookup := &x.columns[k]
 		in := colbuf.Of(c.In[k])
-		signs := 0
-		if len(indices) == 1 && lookup.find == nil {
-			number := lookup.index.Find(in.Bytes(0))
-			indices[0] = float64(number)
-			signs = number
-		} else {
-			signs = lookup.findAll(indices, in, pipeline.Scratch[labelScratch](c))
-		}
+		signs := lookup.findAll(indices, in, pipeline.Scratch[labelScratch](c))
 		if signs < 0 || in.HasNulls() {
 			if err := x.settleInvalid(c, k); err != nil {
 				return c.Blame(k, err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/wire"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -74,38 +75,28 @@ func (a *Counter) UnmarshalBinary(data []byte) error {
 	})
 }
 
-// OneHot returns the kernel that encodes columns with the given numbers of categories. A vector
-// has extraSlots more slots than that. With keep, an index out of range is one more category.
-func OneHot(categories []int, extraSlots int, keep bool) pipeline.Kernel {
-	return (&oneHot{categories, extraSlots, keep}).run
-}
+// OneHot returns the kernel that encodes column k by encodings[k].
+func OneHot(encodings []fuse.OneHot) pipeline.Kernel { return oneHot(encodings).run }
 
-type oneHot struct {
-	categories []int // by column
-	extraSlots int   // what a vector's size adds to those: -1, 0 or 1
-	keep       bool
-}
+type oneHot []fuse.OneHot
 
-func (e *oneHot) run(c *pipeline.Chunk) error {
-	for k, count := range e.categories {
+func (encodings oneHot) run(c *pipeline.Chunk) error {
+	for k, encoding := range encodings {
 		in := colbuf.Of(c.In[k])
 		out := colbuf.Of(c.Out[k])
-		size := count + e.extraSlots
 		for row, value := range colbuf.Values[float64](in) {
-			slot := count
-			switch {
-			case in.IsNull(row):
+			if in.IsNull(row) {
 				out.AppendNull()
 				continue
-			case value >= 0 && value < float64(count):
-				slot = int(value)
-			case !e.keep:
-				return c.Blame(k, fmt.Errorf(`want the index of a category, from 0 to %d; set handleInvalid to "keep" to allow others`, count-1))
 			}
-			if slot < size {
+			slot, ok := encoding.Slot(value)
+			if !ok {
+				return c.Blame(k, fmt.Errorf(`want the index of a category, from 0 to %d; set handleInvalid to "keep" to allow others`, encoding.Categories-1))
+			}
+			if slot < encoding.Size {
 				out.AppendEntry(slot, 1)
 			}
-			out.EndVector(size)
+			out.EndVector(encoding.Size)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/stats"
 	"github.com/stagecraft/stagecraft/pipeline"
 )
@@ -45,13 +46,33 @@ func NewBuckets(splits []float64) Buckets {
 	return buckets
 }
 
+// BucketRule returns the rule of [Bucketize].
+func BucketRule(columns []Buckets) fuse.Rule {
+	rules := make([]fuse.Rule, len(columns))
+	for k := range columns {
+		buckets := &columns[k]
+		rules[k] = fuse.Call(func(value float64) float64 {
+			if key := stats.SortKey(value); buckets.holds(key, value) {
+				return float64(lastAtOrBelow(buckets.starts, key))
+			}
+			return math.NaN()
+		})
+	}
+	return fuse.Each(rules...)
+}
+
+// holds reports whether a value, which has the given sort key, is in some bucket.
+func (s *Buckets) holds(key uint64, value float64) bool {
+	return key >= s.starts[0] && value <= s.splits[len(s.splits)-1]
+}
+
 func (s *Buckets) run(c *pipeline.Chunk, k int, invalid string) error {
 	in, out := colbuf.Of(c.In[k]), colbuf.Of(c.Out[k])
 	low, high := s.splits[0], s.splits[len(s.splits)-1]
 	to := colbuf.Grow[float64](out, c.Len)
 	for row, value := range colbuf.Values[float64](in) {
 		switch key := stats.SortKey(value); {
-		case key >= s.starts[0] && value <= high:
+		case s.holds(key, value):
 			to[row] = float64(lastAtOrBelow(s.starts, key))
 		case in.IsNull(row):
 		case invalid == kernel.Skip && (math.IsNaN(value) || hasMissingNumber(colbuf.All(c.In), row)):

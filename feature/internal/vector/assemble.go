@@ -8,6 +8,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -70,7 +71,7 @@ func (a *assembler) run(c *pipeline.Chunk) error {
 		case size > types.MaxVectorSize:
 			return ErrAssembledSize
 		default:
-			appendCompact(out, indices, values, stored, size)
+			fuse.AppendCompact(out, indices, values, stored, size)
 			room -= stored
 		}
 	}
@@ -104,7 +105,7 @@ func (a *assembler) gather(columns []*colbuf.Column, row int, indices []int32, v
 				for i := start.Values; i < end.Values; i, at = i+1, at+1 {
 					value := entries[i]
 					indices[stored], values[stored] = int32(size)+slots[at], value
-					stored += oneIfNonZero(value)
+					stored += fuse.OneIfNonZero(value)
 				}
 			}
 			size += end.Size
@@ -119,7 +120,7 @@ func (a *assembler) gather(columns []*colbuf.Column, row int, indices []int32, v
 				}
 			}
 			indices[stored], values[stored] = int32(size), value
-			stored, size = stored+oneIfNonZero(value), size+1
+			stored, size = stored+fuse.OneIfNonZero(value), size+1
 		}
 	}
 	return stored, size, -1
@@ -143,7 +144,7 @@ func (a *assembler) reject(c *pipeline.Chunk, row, k int) error {
 func putNonZeros(indices []int32, values []float64, stored, first int, dense []float64) int {
 	for i, value := range dense {
 		indices[stored], values[stored] = int32(first+i), value
-		stored += oneIfNonZero(value)
+		stored += fuse.OneIfNonZero(value)
 	}
 	return stored
 }
@@ -194,7 +195,7 @@ func (a *assembler) interleave(c *pipeline.Chunk, size int) bool {
 		out.Reset()
 		return false
 	}
-	if !smallerSparse(size-zeros, size) || !anySmallerSparse(dense, size) {
+	if !fuse.SmallerSparse(size-zeros, size) || !anySmallerSparse(dense, size) {
 		return true
 	}
 	s.values = append(s.values[:0], dense...)
@@ -202,7 +203,7 @@ func (a *assembler) interleave(c *pipeline.Chunk, size int) bool {
 	for row := range slices.Chunk(s.values, size) {
 		indices, values := out.EntryRoom(size)
 		stored := putNonZeros(indices, values, 0, 0, row)
-		appendCompact(out, indices, values, stored, size)
+		fuse.AppendCompact(out, indices, values, stored, size)
 	}
 	return true
 }
@@ -250,7 +251,7 @@ func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 	// than the first row. The rows from there on are copied aside and appended again.
 	for full := s.cursors[0] == size; row < c.Len; row++ {
 		stored := s.cursors[row] - s.starts[row]
-		if s.cursors[row] != s.starts[row+1] || full && stored != size || !full && !smallerSparse(stored, size) {
+		if s.cursors[row] != s.starts[row+1] || full && stored != size || !full && !fuse.SmallerSparse(stored, size) {
 			break
 		}
 		out.AppendRoom(stored, size)
@@ -263,7 +264,7 @@ func (a *assembler) join(c *pipeline.Chunk, room int) bool {
 		indices, values := out.EntryRoom(end - start)
 		copy(indices, s.indices[start:end])
 		stored := copy(values, s.values[start:end])
-		appendCompact(out, indices, values, stored, size)
+		fuse.AppendCompact(out, indices, values, stored, size)
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -63,14 +64,14 @@ func unsignZeros(values []float64, enough int) (zeros int, maybeNaN bool) {
 
 func countNonZeros(values []float64) (count int) {
 	for _, value := range values {
-		count += oneIfNonZero(value)
+		count += fuse.OneIfNonZero(value)
 	}
 	return count
 }
 
 func anySmallerSparse(rows []float64, size int) bool {
 	for row := range slices.Chunk(rows, size) {
-		if smallerSparse(countNonZeros(row), size) {
+		if fuse.SmallerSparse(countNonZeros(row), size) {
 			return true
 		}
 	}
@@ -114,7 +115,7 @@ func scatterSparse(indices []int32, values []float64, cursors []int, first int32
 		for end := ends[row].Values; i < end; i++ {
 			value := entries[i]
 			indices[at], values[at] = first+slots[i], value
-			at += oneIfNonZero(value)
+			at += fuse.OneIfNonZero(value)
 		}
 		cursors[row] = at
 	}

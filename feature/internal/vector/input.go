@@ -2,7 +2,6 @@ package vector
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -63,31 +62,4 @@ func (f Input) numbers(in *colbuf.Column, buffer *[]float64) []float64 {
 		*buffer = append(*buffer, float64(kernel.OneIf(flag)))
 	}
 	return *buffer
-}
-
-// oneIfNonZero returns 0 for either zero, and 1 for any other value. It tests the bits, so that it
-// needs no branch: the processor cannot predict where zeros come.
-func oneIfNonZero(value float64) int { return kernel.OneIf(math.Float64bits(value)<<1 != 0) }
-
-// smallerSparse reports whether a vector is smaller stored as sparse, by Spark 4.1's estimate. The
-// form is part of the answer: VectorIndexer and Interaction pass over the zeros that are not stored.
-func smallerSparse(nonZeros, size int) bool { return 3*nonZeros+4 < 2*size }
-
-// appendCompact appends the vector whose non-zero entries are the first stored of out's
-// [colbuf.Column.EntryRoom], in its smaller form.
-func appendCompact(out *colbuf.Column, indices []int32, values []float64, stored, size int) {
-	if stored == size || smallerSparse(stored, size) {
-		out.AppendRoom(stored, size)
-		return
-	}
-	_, dense := out.EntryRoom(size)
-	for slot := size - 1; slot >= 0; slot-- { // backwards, as dense may be the memory of values
-		if stored > 0 && int(indices[stored-1]) == slot {
-			stored--
-			dense[slot] = values[stored]
-		} else {
-			dense[slot] = 0
-		}
-	}
-	out.AppendRoom(size, size)
 }

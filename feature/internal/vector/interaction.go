@@ -9,6 +9,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -155,9 +156,9 @@ func (x *Interaction) Run(c *pipeline.Chunk) error {
 		stored := 0
 		for _, product := range s.products {
 			indices[stored], values[stored] = int32(product.term), product.value
-			stored += oneIfNonZero(product.value)
+			stored += fuse.OneIfNonZero(product.value)
 		}
-		appendCompact(out, indices, values, stored, x.size)
+		fuse.AppendCompact(out, indices, values, stored, x.size)
 	}
 	return nil
 }

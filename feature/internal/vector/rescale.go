@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/fuse"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -39,7 +40,7 @@ func (r *rescaler) slot(i int, x float64) float64 {
 	if r.shift == nil {
 		return x * r.scale[i]
 	}
-	y := float64((x - r.shift[i]) * r.scale[i])
+	y := fuse.Affine{Shift: r.shift[i], Scale: r.scale[i]}.Apply(x)
 	switch {
 	case r.target == nil:
 		return y
@@ -63,7 +64,7 @@ func (r *rescaler) dense(out *colbuf.Column, values []float64, size int) error {
 			}
 		case r.target == nil:
 			for i, shift := range r.shift[:size] {
-				to[i] = (from[i] - shift) * scale[i]
+				to[i] = fuse.Affine{Shift: shift, Scale: scale[i]}.Apply(from[i])
 			}
 		default:
 			for i, x := range from {

@@ -23,7 +23,7 @@ from pyspark.ml import Pipeline, feature
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.functions import pandas_udf
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "spark" / "src"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "python" / "src"))
 
 from stagecraft_spark import StagecraftEstimator
 

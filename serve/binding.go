@@ -108,6 +108,9 @@ func (l *layout) survey(text []byte) ([]types.Field, error) {
 			if err != nil {
 				return nil, &jsoncol.FieldError{Name: in.Name, Err: err}
 			}
+			if survey.HasNonFinite(place) && !types.String.Equal(in.want.Required) {
+				guess = types.Double // in a file, the other rows would show that "NaN" is a number
+			}
 		}
 		if place >= 0 && in.holdsTimestamps() {
 			zone = survey.Strings(place).Zone()

@@ -74,7 +74,7 @@ func newLayout(model *pipeline.Model, outputs []string) (*layout, error) {
 		l.inputs[k].chooseType(slices.Contains(passed, k))
 	}
 
-	l.usual, err = l.bind(l.assumed(needed))
+	l.usual, err = l.bindAssuming(needed)
 	if err != nil && model.Inputs() == nil && !errors.Is(err, types.ErrNoColumn) {
 		return nil, fmt.Errorf("%w; the model has not recorded its inputs' types, so give them with Model.WithInputs, or fit it on a sample", err)
 	}
@@ -159,21 +159,30 @@ func (in *input) field(guess types.DataType, zone string) types.Field {
 	return field
 }
 
-// assumed returns the fields of the inputs in the given roles, with the likeliest type for open ones.
-func (l *layout) assumed(roles ...role) []types.Field {
-	var fields []types.Field
-	for _, in := range l.inputs {
-		if slices.Contains(roles, in.role) {
-			guess := cmp.Or[types.DataType](in.whole, in.want.Required, types.Double)
-			fields = append(fields, in.field(cmp.Or(cell.Readable(guess), nullType), ""))
+// bindAssuming binds the inputs in the given roles. Those that have no type, not even one that a
+// stage requires, get the first that works.
+func (l *layout) bindAssuming(roles ...role) (*binding, error) {
+	var firstErr error
+	for _, fallback := range []types.DataType{types.Double, types.Int64, types.String} {
+		var fields []types.Field
+		for _, in := range l.inputs {
+			if slices.Contains(roles, in.role) {
+				guess := cell.Readable(cmp.Or(in.whole, in.want.Required, fallback))
+				fields = append(fields, in.field(cmp.Or(guess, nullType), ""))
+			}
 		}
+		b, err := l.bind(fields)
+		if err == nil {
+			return b, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
 	}
-	return fields
+	return nil, firstErr
 }
 
 // findOptional marks the inputs that are not needed, but are read when they are there.
 func (l *layout) findOptional() {
-	all, err := l.bind(l.assumed(needed, unread))
+	all, err := l.bindAssuming(needed, unread)
 	for k, in := range l.inputs {
 		if in.role == unread && (err != nil || all.reads(in.Name)) {
 			l.inputs[k].role = optional

@@ -125,6 +125,11 @@ func TestAModelWithoutTypesReadsEachRowAsAFile(t *testing.T) {
 	})
 }
 
+func TestNaNAloneIsANumber(t *testing.T) {
+	s := check.Must(serve.New(people(t, "keep").WithInputs(nil), "filled"))
+	check.Equal(t, answer(s, `[{"height": "NaN"}, {}, {"height": 1.5}]`), `[{"filled":170.0},{"filled":170.0},{"filled":1.5}]`)
+}
+
 func TestMistakesAreRefusedByName(t *testing.T) {
 	s := check.Must(serve.New(people(t, "error"), "filled"))
 	for request, want := range map[string]string{

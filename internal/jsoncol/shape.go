@@ -232,6 +232,9 @@ func (v *Survey) Type(k int) (_ types.DataType, offset int64, _ error) {
 // FitsDouble reports whether a double keeps every digit of each number of wanted key k.
 func (v *Survey) FitsDouble(k int) bool { return v.root.fields[k].numbers.FitsDouble() }
 
+// HasNonFinite reports whether wanted key k has had a string such as "NaN" before any other string.
+func (v *Survey) HasNonFinite(k int) bool { return v.root.fields[k].first[formNonFinite] != 0 }
+
 // Strings returns what the strings of key k have shown, which is nothing unless it is Spelled.
 func (v *Survey) Strings(k int) *cell.Evidence {
 	if k >= len(v.root.fields) || v.root.fields[k] == nil || v.root.fields[k].strings == nil {

@@ -131,6 +131,9 @@ func (s *server) load(name, path string) error {
 	}
 	s.handler.Set(name, scorer)
 	s.options.Logger.Info("loaded", "model", name, "path", path)
+	if model.Inputs() == nil {
+		s.options.Logger.Warn("the model records no types, so each value gives its own; to record them, run fit with it on a sample", "model", name)
+	}
 	return nil
 }
 

@@ -29,7 +29,7 @@ func (s *Scorer) AppendJSON(dst, request []byte) ([]byte, error) {
 	in := jsoncol.Scanner{Text: bytes.TrimPrefix(request, []byte("\ufeff"))}
 	var answer []byte
 	var err error
-	if in.Accept('[') {
+	if in.Peek() == '[' {
 		answer, err = s.appendRows(dst, &in)
 	} else {
 		answer, err = s.appendRow(dst, &in, nil, 0)
@@ -40,8 +40,24 @@ func (s *Scorer) AppendJSON(dst, request []byte) ([]byte, error) {
 	return answer, nil
 }
 
-// appendRows answers an array whose opening bracket has been read.
+// checkRows refuses an array of too many rows before any is computed.
+func (s *Scorer) checkRows(array []byte) error {
+	if s.maxRows == 0 || bytes.Count(array, []byte("{")) <= s.maxRows {
+		return nil
+	}
+	rows, err := (&jsoncol.Scanner{Text: array}).CountElements()
+	if rows > s.maxRows {
+		return fmt.Errorf("%w: it has more rows than the limit of %d", ErrTooLarge, s.maxRows)
+	}
+	return err
+}
+
+// appendRows answers the array that is next.
 func (s *Scorer) appendRows(dst []byte, in *jsoncol.Scanner) (_ []byte, err error) {
+	if err := s.checkRows(in.Text); err != nil {
+		return nil, err
+	}
+	in.Accept('[')
 	start := len(dst)
 	dst = append(dst, '[')
 	notations := map[string]cell.Witnesses{}
@@ -51,9 +67,6 @@ func (s *Scorer) appendRows(dst []byte, in *jsoncol.Scanner) (_ []byte, err erro
 				return nil, fmt.Errorf("after row %d: %w", number-1, in.Unexpected("a comma or ]"))
 			}
 			dst = append(dst, ',')
-		}
-		if s.maxRows > 0 && number > s.maxRows {
-			return nil, fmt.Errorf("%w: it has more rows than the limit of %d", ErrTooLarge, s.maxRows)
 		}
 		dst, err = s.appendRow(dst, in, notations, number)
 		if err != nil {

@@ -194,7 +194,7 @@ func TestLimits(t *testing.T) {
 	vectors := check.Must(serve.New(pipeline.NewModel(feature.DCT.WithInputCol("v").WithOutputCol("out"))))
 	check.Equal(t, answer(s.WithLimits(2, 0), `[{},{}]`), `[{"filled":170.0},{"filled":170.0}]`)
 	for want, err := range map[string]error{
-		"limit of 2":        refusal(s.WithLimits(2, 0), `[{},{},{}]`),
+		"limit of 2":        refusal(s.WithLimits(2, 0), `[{"never read": 1},{},{}]`),
 		"limit of 20 bytes": refusal(s.WithLimits(0, 20), `[{},{}]`),
 		"2000000000 slots":  refusal(vectors, `{"v": {"type":0,"size":2000000000,"indices":[],"values":[]}}`),
 	} {

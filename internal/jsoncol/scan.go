@@ -237,6 +237,16 @@ func (s *Scanner) Members(visit func(key []byte, start, end int) error) error {
 	})
 }
 
+// CountElements consumes the array that is next, and returns how many values it has begun.
+func (s *Scanner) CountElements() (count int, err error) {
+	s.Peek()
+	err = s.elements(func() error {
+		count++
+		return s.skip()
+	})
+	return count, err
+}
+
 // skip consumes a value.
 func (s *Scanner) skip() (err error) {
 	switch s.Peek() {

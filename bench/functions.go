@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ func split(s string) []string { return strings.Split(s, ";") }
 var (
 	_ = registry.Register("bench.plus5", unary.New(types.Double, plus5))
 	_ = registry.Register("bench.split", unary.New(types.Array(types.String), split))
+	_ = registry.Register("bench.ratio", unary.New(types.Double, func(x float64) float64 { return x / (1 + math.Abs(x)) }))
+	_ = registry.Register("bench.letters", unary.New(types.Double, func(s string) float64 { return float64(len(s)) }))
 	_ = registry.Register("bench.plus5Chunk", unary.NewChunk(types.Double, func(dst, src []float64) error {
 		for i, x := range src {
 			dst[i] = x + 5

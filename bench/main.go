@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/stagecraft/stagecraft/cli"
 	"github.com/stagecraft/stagecraft/frame"
@@ -40,6 +41,7 @@ const (
 // A run holds the figures of one run, which are nanoseconds a row unless their names say otherwise.
 type run struct {
 	peers, data string
+	seed        int
 	figures     map[string]map[string]float64 // by name, then by who
 	digests     map[string]map[string][]float64
 	lines       []line            // of the report, in order
@@ -56,6 +58,7 @@ func main() {
 	r := &run{figures: map[string]map[string]float64{}, digests: map[string]map[string][]float64{}, others: map[string]string{}}
 	flag.StringVar(&r.peers, "peers", ".tools/peers", "`folder` of the peers' environment")
 	flag.StringVar(&r.data, "data", ".tools/bench", "`folder` for the data, which is made if absent, and the report")
+	flag.IntVar(&r.seed, "seed", 1, "`seed` of the data, if that is made")
 	only := flag.String("only", "", "time only the workloads or groups that match this `pattern`")
 	reuse := flag.Bool("reuse-peers", false, "take the peers' figures from the last run, for tuning")
 	flag.Parse()
@@ -108,7 +111,7 @@ func (r *run) prepare() {
 		return
 	}
 	log.Println("making the data")
-	r.python("peers/make_data.py", r.data)
+	r.python("peers/make_data.py", r.data, strconv.Itoa(r.seed))
 	for _, d := range derived {
 		df := r.table(d.Table)
 		check(parquetio.Write(ctx, r.path(d.Name+".parquet"), must(must(pipelineOf(d.Stages).Fit(ctx, df)).Stream(df))))

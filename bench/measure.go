@@ -112,7 +112,7 @@ func (r *run) measure(w workload) {
 			check(err)
 		}
 	})/rows)
-	if nanos, allocations, ok := timeRow(model, df.Head(1024)); ok {
+	if nanos, allocations, ok := timeRow(model, df.Head(timedRows)); ok {
 		r.record(w.Name+rowSuffix, ours, nanos)
 		r.record(w.Name+rowSuffix, allocs, allocations)
 	}

@@ -11,6 +11,9 @@ import (
 	"github.com/stagecraft/stagecraft/types"
 )
 
+// timedRows is how many different rows a one-row figure is taken over.
+const timedRows = 1024
+
 type tabularRow struct {
 	N0, N1, N2, N3, N4, N5 *float64
 	C0, C1, C2, C3         string

@@ -29,6 +29,8 @@ func (r *run) measureExtras(w workload) {
 		r.record(w.Name, byHand, handLoop(df, "x", plus5))
 	case "split":
 		r.record(w.Name, byHand, handLoop(df, "words", split))
+	case "tabular":
+		r.measurePlainRow(w, df)
 	case "tabular-logistic":
 		check(jsonio.Write(ctx, r.path("one.jsonl"), df.Head(1)))
 		r.add(w.group, "first-prediction", median(func() {

@@ -84,6 +84,24 @@ func deep(stages int) (chain []stage) {
 	return chain
 }
 
+// mixed returns a chain of stages of five sorts in turn.
+func mixed(stages int) (chain []stage) {
+	names := slices.Concat([]string{"x"}, numbered("m%d", stages-1), []string{"out"})
+	for i := range stages {
+		in, out := names[i], names[i+1]
+		chain = append(chain, []stage{
+			step("bench.plus5", in, out), step("sqrt", in, out), step("bench.ratio", in, out),
+			step("clip", in, out, set{"min": 0.1, "max": 0.9}), step("log1p", in, out),
+		}[i%5])
+	}
+	return chain
+}
+
+var ownFunctions = []stage{
+	step("bench.plus5", "x", "more"), step("bench.ratio", "more", "share"), step("bench.letters", "c", "letters"),
+	step("VectorAssembler", []string{"x", "share", "letters"}, "out"),
+}
+
 // derived lists the tables that our own stages make from those of make_data.py.
 var derived = []workload{
 	{Name: "vectors", Table: "scalars", Stages: []stage{step("VectorAssembler", numbered("v%d", 8), "v")}},
@@ -120,6 +138,8 @@ func pipelines() []workload {
 		stock("long-foreign-text", "foreign", text),
 		stock("mostly-null", "nulls", tabular("out")),
 		stock("100-stages", "scalars", deep(100)),
+		workload{Name: "100-mixed-stages", Table: "scalars", Stages: mixed(100)},
+		workload{Name: "own-functions", Table: "scalars", Stages: ownFunctions},
 	)
 }
 

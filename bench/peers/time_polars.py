@@ -7,6 +7,7 @@ from functools import partial
 
 import duckdb
 import polars as pl
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from timing import SMALL_ROWS, report, workloads
 
@@ -122,9 +123,24 @@ def time_fit(name: str, table: pl.DataFrame) -> None:
     fit, indexes = FITS[name], name in ("million-labels", "StringIndexer")
     report(name, "polars", len(table), lambda: table.select(fit(table)), digest if indexes else assembled_digest)
     if name == "tabular":
-        small, one = table.head(SMALL_ROWS), table.head(1)
+        small = table.head(SMALL_ROWS)
         report("tabular/small", "polars", 1, lambda: small.select(fit(small)))
-        report("tabular/row", "polars", 1, partial(one.select, fit(table)))
+
+
+def tf_idf(table: pl.DataFrame) -> pl.DataFrame:
+    """Returns a row for each document and slot, as Polars has no vectors. Its hash is its own."""
+    slots = 1 << 18
+    tokens = pl.col("text").str.to_lowercase().str.split(" ")
+    counts = (
+        table.lazy()
+        .select(pl.int_range(pl.len(), dtype=pl.UInt32).alias("document"), tokens)
+        .explode("text", empty_as_null=False)
+        .filter(~pl.col("text").is_in(sorted(ENGLISH_STOP_WORDS)))
+        .group_by("document", slot=(pl.col("text").hash() % slots).cast(pl.UInt32))
+        .len()
+    )
+    weight = ((len(table) + 1) / (pl.len().over("slot") + 1)).log()
+    return counts.with_columns(value=pl.col("len") * weight).collect()
 
 
 def time_files(folder: str, table: pl.DataFrame) -> None:
@@ -158,6 +174,9 @@ def main(folder: str) -> None:
             time_udf(name, pl.read_parquet(path))
         elif name in FITS:
             time_fit(name, pl.read_parquet(path))
+        elif name == "text":
+            table = pl.read_parquet(path)
+            report(name, "polars", len(table), partial(tf_idf, table))
         elif name == "files":
             time_files(folder, pl.read_parquet(path))
 

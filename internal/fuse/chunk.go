@@ -129,7 +129,7 @@ func (r *Runner) assembleBlock(v *Value, out *colbuf.Column, start, n int) bool 
 	for k := range v.parts {
 		p := &v.parts[k]
 		var allStored bool
-		if p.labels != nil && len(p.calls) == 0 && p.oneHot.Size > 0 {
+		if p.ownSlots > 0 {
 			allStored = r.putLabels(p, indices[k:], values[k:], width, start, n)
 		} else if numbers, fill := r.numbersOf(p, start, n); p.oneHot.Size > 0 {
 			allStored = p.putEntries(indices[k:], values[k:], width, numbers, fill)
@@ -234,7 +234,7 @@ func (p *part) putEntries(indices []int32, values []float64, step int, numbers [
 // putLabels is putEntries for labels, most of which are their own slot.
 func (r *Runner) putLabels(p *part, indices []int32, values []float64, step, start, n int) bool {
 	allStored, first := true, p.first
-	ownSlots := uint32(min(p.oneHot.Categories, p.oneHot.Size))
+	ownSlots := p.ownSlots
 	values = values[:len(indices)]
 	for row, found := range r.findLabels(p, start, n) {
 		value := 1.0

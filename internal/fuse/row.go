@@ -32,12 +32,20 @@ func NewProgram(outputs []Value) *Program {
 				p.isText = append(p.isText, parts[k].readsText())
 			}
 			parts[k].root = positions[root]
-			parts[k].isPlain = !parts[k].readsText() && len(parts[k].calls) == 0 && parts[k].oneHot.Size == 0
+			parts[k].findShortcuts()
 			p.hasCalls = p.hasCalls || parts[k].fromText != nil || len(parts[k].calls) > 0
 		}
 		p.outputs[i].parts = parts
 	}
 	return p
+}
+
+// findShortcuts notes whether a finished part is of one of the two commonest sorts.
+func (p *part) findShortcuts() {
+	p.isPlain = !p.readsText() && len(p.calls) == 0 && p.oneHot.Size == 0
+	if p.labels != nil && len(p.calls) == 0 {
+		p.ownSlots = uint32(min(p.oneHot.Categories, p.oneHot.Size))
+	}
 }
 
 // Calls returns how many functions the program calls for a row, which counts those that it repeats.
@@ -155,9 +163,18 @@ func (v *Value) assembleRow(in colbuf.Fields, out *types.Vector, isStrict bool) 
 	stored := 0
 	for k := range parts {
 		p := &parts[k]
+		if p.ownSlots > 0 { // most labels are their own slot, which spares them the general steps
+			text, ok := in.Text(p.root)
+			if found := p.labels.FindString(text); ok && uint32(found) < p.ownSlots {
+				indices[stored] = p.first + int32(found)
+				values[stored] = 1
+				stored++
+				continue
+			}
+		}
 		var slot int
 		var value float64
-		if p.isPlain { // the commonest part, done without a call
+		if p.isPlain {
 			value = p.affine.Apply(filled(in.Number(p.root), p.fill))
 		} else {
 			slot, value = p.entry(p.number(in, isStrict))

@@ -50,7 +50,10 @@ type part struct {
 	isScaled bool
 	oneHot   OneHot // zero for a number
 	first    int32  // its first slot in an assembled vector
-	isPlain  bool   // it is a number that is only filled and scaled; a program sets this
+
+	// A program sets these.
+	isPlain  bool   // it is a number that is only filled and scaled
+	ownSlots uint32 // it encodes a label, and one whose number is below this has that slot
 }
 
 func (p *part) readsText() bool { return p.labels != nil || p.fromText != nil }

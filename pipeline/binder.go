@@ -32,7 +32,7 @@ type output struct {
 func (b *Binder) Params() params.Set { return b.params }
 
 // Has reports whether there is a column of this name, for a stage that can do without it.
-func (b *Binder) Has(name string) bool { return len(b.graph.scope.Matches(name)) > 0 }
+func (b *Binder) Has(name string) bool { return len(b.graph.scope.Matches(b.graph.columnOf(name))) > 0 }
 
 // Field returns what is known of the named column, without reading its values.
 func (b *Binder) Field(name string) types.Field { return b.graph.slots[b.resolve(name, nil)].field }
@@ -40,25 +40,39 @@ func (b *Binder) Field(name string) types.Field { return b.graph.slots[b.resolve
 // TypeOf returns the type of the named column or, if it is missing, the type that the model was
 // fitted on. It returns nil if neither is known, and does not make the stage depend on the column.
 func (b *Binder) TypeOf(name string) types.DataType {
-	id, err := b.graph.find(name)
-	if err == nil && id >= b.graph.input.Len() {
-		return b.graph.slots[id].field.Type
+	p := b.graph.pathOf(name)
+	t := b.graph.typeOf(b.graph.columnOf(name))
+	if p == nil || t == nil {
+		return t
 	}
-	if then, ok := b.graph.asFitted(name); ok && then.Type.Kind() != types.KindNull {
+	field, _, err := p.follow(types.Field{Type: t})
+	if err != nil {
+		return nil
+	}
+	return field.Type
+}
+
+func (g *graph) typeOf(column string) types.DataType {
+	id, err := g.find(column)
+	if err == nil && id >= g.input.Len() {
+		return g.slots[id].field.Type
+	}
+	if then, ok := g.asFitted(column); ok && then.Type.Kind() != types.KindNull {
 		return then.Type
 	}
 	if err == nil {
-		return b.graph.slots[id].field.Type
+		return g.slots[id].field.Type
 	}
 	return nil
 }
 
 // Input makes the named column the next of [Chunk.In], widened to type as, and returns its field
 // from before widening. Any number widens to a double, and a narrow integer to a wider one.
-// A nil type takes the column as it is.
+// A nil type takes the column as it is. If no column has this very name, it may be one in backticks,
+// or a field of a struct such as a.b.
 func (b *Binder) Input(name string, as types.DataType) types.Field {
 	if !b.Has(name) {
-		b.graph.unmet = append(b.graph.unmet, types.Field{Name: name, Type: as})
+		b.graph.unmet = append(b.graph.unmet, b.graph.request(name, as))
 	}
 	id := b.resolve(name, as)
 	field := b.graph.slots[id].field
@@ -100,7 +114,7 @@ func (b *Binder) Lacks(input string, result types.Field) bool {
 	absent.inputs = []int{id}
 	absent.status = g.slots[id].status
 	if !b.Has(input) {
-		g.unmet = append(g.unmet, types.Field{Name: input})
+		g.unmet = append(g.unmet, g.request(input, nil))
 	}
 	b.fail(g.addOutput(absent, output{field: result}, []string{input}))
 	g.steps = append(g.steps, absent)
@@ -129,7 +143,7 @@ func (b *Binder) Hide(name string) {
 // If earlier stages would make it from a column that the input lacks, they and their outputs are
 // left out. Whatever else needs those outputs still fails for want of that column.
 func (b *Binder) TrainingOnly(name string) {
-	if s := b.graph.lookup(name); s != nil {
+	if s := b.graph.lookup(b.graph.columnOf(name)); s != nil {
 		b.graph.waive(s)
 	}
 }

@@ -16,16 +16,20 @@ import (
 // resolve returns the slot of a column that reader names. A missing column gets a slot too, of its
 // likeliest type, so that binding goes on and finds out whether the reader has to run.
 func (g *graph) resolve(name string, likely types.DataType, reader *step) int {
+	if p := g.pathOf(name); p != nil {
+		return g.resolvePath(name, p, likely, reader)
+	}
+	return g.resolveColumn(name, likely, reader)
+}
+
+func (g *graph) resolveColumn(name string, likely types.DataType, reader *step) int {
 	then, wasFitted := g.asFitted(name)
 	id, err := g.find(name)
 	if err != nil {
 		if !wasFitted {
 			then = types.Field{Name: name, Type: likely}
 		}
-		if then.Type == nil {
-			then.Type = types.Double
-		}
-		return g.addSlot(then, status{missing: reader.fail(err)})
+		return g.addMissing(then, reader.fail(err))
 	}
 	if id >= g.input.Len() {
 		return id
@@ -37,6 +41,14 @@ func (g *graph) resolve(name string, likely types.DataType, reader *step) int {
 		}
 	}
 	return g.seen[id]
+}
+
+// addMissing returns a slot for a column that cannot be had. It holds doubles unless field has a type.
+func (g *graph) addMissing(field types.Field, err error) int {
+	if field.Type == nil {
+		field.Type = types.Double
+	}
+	return g.addSlot(field, status{missing: err})
 }
 
 // find returns the slot of the column that a stage can name so.

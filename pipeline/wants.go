@@ -32,7 +32,8 @@ func (b *Binder) Prefer(name string, t types.DataType) { b.prefer(Want{Name: nam
 func (b *Binder) PreferLabels(name string) { b.prefer(Want{Name: name, Labels: true}) }
 
 func (b *Binder) prefer(preference Want) {
-	if !b.Has(preference.Name) {
+	if !b.Has(preference.Name) && len(b.graph.pathOf(preference.Name)) <= 1 {
+		preference.Name = b.graph.columnOf(preference.Name)
 		b.graph.preferences = append(b.graph.preferences, preference)
 	}
 }

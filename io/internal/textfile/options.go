@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -48,6 +49,9 @@ func (o *Options) ForModel(model *pipeline.Model, selected []string) {
 func bindsTo(model *pipeline.Model, wants []pipeline.Want) bool {
 	fields := make([]types.Field, len(wants))
 	for i, want := range wants {
+		if strings.Contains(want.Name, ".") {
+			return false // it may be a field of a column that is not among them
+		}
 		fields[i] = types.Field{Name: want.Name, Type: cmp.Or[types.DataType](want.Required, types.Double)}
 	}
 	schema, err := types.NewSchema(fields...)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/stagecraft/stagecraft/feature/internal/text"
 	"github.com/stagecraft/stagecraft/internal/index"
@@ -30,6 +31,9 @@ var CountVectorizer = stock.Register("CountVectorizer", pipeline.NewEstimator(le
 // CountVectorizerState is what [CountVectorizer] learns.
 type CountVectorizerState struct {
 	Vocabulary []string `json:"vocabulary"` // distinct terms, by slot
+	// NullSlot, if set, is the slot that counts null tokens, which only Spark learns. The terms from
+	// that position on each have the next slot.
+	NullSlot *int `json:"nullSlot,omitzero"`
 }
 
 func countVectorizerModel(p params.Set, state CountVectorizerState) (pipeline.BindFunc, error) {
@@ -37,15 +41,23 @@ func countVectorizerModel(p params.Set, state CountVectorizerState) (pipeline.Bi
 	if !distinct {
 		return nil, errors.New("the vocabulary has a term twice")
 	}
-	size := vocabulary.Len()
+	slotNames, nullSlot := state.Vocabulary, -1
+	if state.NullSlot != nil {
+		nullSlot = *state.NullSlot
+		if nullSlot < 0 || nullSlot > len(slotNames) {
+			return nil, fmt.Errorf("the null slot is %d, but there are %d terms", nullSlot, len(slotNames))
+		}
+		slotNames = slices.Insert(slices.Clone(slotNames), nullSlot, "")
+	}
+	size := len(slotNames)
 	minTF := MinTF.Get(p)
 	binary := Binary.Get(p)
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		b.Input(params.InputCol.Get(p), tokensType)
 		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.VectorType, Size: size, Slots: func(i int) types.Attribute {
-			return types.Attribute{Name: state.Vocabulary[i], Level: types.Numeric}
+			return types.Attribute{Name: slotNames[i], Level: types.Numeric}
 		}})
-		return text.CountTerms(vocabulary, minTF, binary), nil
+		return text.CountTerms(vocabulary, nullSlot, minTF, binary), nil
 	}, nil
 }
 
@@ -64,7 +76,7 @@ func learnVocabulary(b *pipeline.Binder) (func() *accumulator[*text.VocabularyCo
 		}
 		least := text.CountOrFraction(MinDF.Get(p), seen.Documents())
 		most := text.CountOrFraction(MaxDF.Get(p), seen.Documents())
-		return CountVectorizerState{seen.Commonest(VocabSize.Get(p), least, most)}, checkDocumentRange(least, most)
+		return CountVectorizerState{Vocabulary: seen.Commonest(VocabSize.Get(p), least, most)}, checkDocumentRange(least, most)
 	}), err
 }
 

@@ -22,11 +22,13 @@ import (
 // Data that lacks one of its columns, such as the label, can still be transformed by selecting
 // columns that do not depend on it.
 var StringIndexer = stock.Register("StringIndexer", pipeline.NewEstimator(learnStringIndexer, stringIndexerModel,
-	oneOrManyColumns(handleInvalid("a null or an unseen label", kernel.Fail, kernel.Skip, kernel.Keep), StringOrderType)...))
+	oneOrManyColumns(handleInvalid("a null or an unseen label", kernel.Fail, kernel.Skip, kernel.Keep), StringOrderType, indexedLabel)...))
 
 // StringOrderType is the order in which [StringIndexer] numbers labels.
 var StringOrderType = params.New("stringOrderType", "the order in which labels are numbered", category.FrequencyDesc,
 	params.OneOf(category.FrequencyDesc, category.FrequencyAsc, category.AlphabetDesc, category.AlphabetAsc))
+
+var indexedLabel = params.Required[string]("labelCol", "output that only training needs, and is left out if its input is missing").Optional()
 
 const unknownLabel = "__unknown"
 
@@ -132,6 +134,9 @@ func stringIndexerModel(p params.Set, state StringIndexerState) (pipeline.BindFu
 			if invalid == kernel.Skip {
 				b.MayDrop()
 			}
+		}
+		if label, ok := indexedLabel.Lookup(p); ok {
+			b.TrainingOnly(label)
 		}
 		return stock.Described(b, category.IndexLabels(lookups, invalid), category.LookupRule(lookups, invalid)), nil
 	}, nil

@@ -39,6 +39,8 @@ var Threshold = params.New("threshold", "probability above which class 1 of two 
 type Linear struct {
 	Coefficients [][]float64 `json:"coefficients"`
 	Intercepts   []float64   `json:"intercepts"`
+	// Multinomial makes a [LogisticRegression] of one row a model of one class, and not of two.
+	Multinomial bool `json:"multinomial,omitzero"`
 }
 
 func (l Linear) compile() (*vecmath.Affine, error) {
@@ -82,13 +84,24 @@ func linearSVC(p params.Set, state Linear) (pipeline.BindFunc, error) {
 	return marginScorer(m, Threshold.Get(p)).Bind(settings(p))
 }
 
+// classifier returns a scorer with a class for each row, or with two classes for one row.
+func (l Linear) classifier() (scoring.Scorer, error) {
+	m, err := l.compile()
+	switch {
+	case err != nil:
+		return scoring.Scorer{}, err
+	case m.Outputs() == 1 && !l.Multinomial:
+		return marginScorer(m, 0), nil
+	}
+	return linearScorer(m, m.Outputs()), nil
+}
+
 func logisticRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
-	m, err := state.compile()
+	s, err := state.classifier()
 	if err != nil {
 		return nil, err
 	}
-	if m.Outputs() > 1 {
-		s := linearScorer(m, m.Outputs())
+	if s.Margin == nil {
 		s.Probability = scoring.Softmax
 		return s.Bind(settings(p))
 	}
@@ -96,7 +109,7 @@ func logisticRegression(p params.Set, state Linear) (pipeline.BindFunc, error) {
 	if pair := Thresholds.Get(p); len(pair) == 2 {
 		t = 1 / (1 + pair[0]/pair[1])
 	}
-	s := marginScorer(m, math.Log(t/(1-t)))
+	s.Margin = new(math.Log(t / (1 - t)))
 	s.Probability = scoring.Logistic(1)
 	return s.Bind(settings(p))
 }

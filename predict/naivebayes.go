@@ -30,26 +30,33 @@ type Likelihoods struct {
 }
 
 func naiveBayes(p params.Set, state Likelihoods) (pipeline.BindFunc, error) {
-	features, err := vecmath.Width(state.Theta)
-	if err != nil {
-		return nil, fmt.Errorf("theta: %w", err)
-	}
-	if len(state.Pi) != len(state.Theta) {
-		return nil, fmt.Errorf("pi has %d classes and theta has %d; want as many", len(state.Pi), len(state.Theta))
-	}
-	s := scoring.Scorer{Features: features, Classes: len(state.Pi), Probability: scoring.Softmax}
-	switch ModelType.Get(p) {
-	case "gaussian":
-		s.Score, err = bayes.Gaussian(state.Theta, state.Sigma, state.Pi)
-	case "bernoulli":
-		s.Score, err = bayes.Bernoulli(state.Theta, state.Pi)
-	case "complement":
-		s.Score, err = bayes.Complement(state.Theta)
-	default:
-		s.Score, err = bayes.Multinomial(state.Theta, state.Pi)
-	}
+	s, err := state.scorer(ModelType.Get(p))
 	if err != nil {
 		return nil, err
 	}
 	return s.Bind(settings(p))
+}
+
+func (l Likelihoods) scorer(modelType string) (s scoring.Scorer, err error) {
+	features, err := vecmath.Width(l.Theta)
+	if err != nil {
+		return s, fmt.Errorf("theta: %w", err)
+	}
+	if len(l.Pi) != len(l.Theta) {
+		return s, fmt.Errorf("pi has %d classes and theta has %d; want as many", len(l.Pi), len(l.Theta))
+	}
+	s = scoring.Scorer{Features: features, Classes: len(l.Pi), Probability: scoring.Softmax}
+	switch modelType {
+	case "gaussian":
+		s.Score, err = bayes.Gaussian(l.Theta, l.Sigma, l.Pi)
+	case "bernoulli":
+		s.Score, err = bayes.Bernoulli(l.Theta, l.Pi)
+	case "complement":
+		s.Score, err = bayes.Complement(l.Theta)
+	case "multinomial":
+		s.Score, err = bayes.Multinomial(l.Theta, l.Pi)
+	default:
+		err = fmt.Errorf("the model type %q is not known", modelType)
+	}
+	return s, err
 }

@@ -24,25 +24,32 @@ type Network struct {
 }
 
 func perceptron(p params.Set, state Network) (pipeline.BindFunc, error) {
-	if len(state.Layers) == 0 {
-		return nil, errors.New("the network has no layers")
+	s, err := state.scorer()
+	if err != nil {
+		return nil, err
 	}
-	layers := make([]*vecmath.Affine, len(state.Layers))
-	for i, layer := range state.Layers {
+	return s.Bind(settings(p))
+}
+
+func (n Network) scorer() (s scoring.Scorer, err error) {
+	if len(n.Layers) == 0 {
+		return s, errors.New("the network has no layers")
+	}
+	layers := make([]*vecmath.Affine, len(n.Layers))
+	for i, layer := range n.Layers {
 		m, err := layer.compile()
 		if err != nil {
-			return nil, fmt.Errorf("layer %d: %w", i, err)
+			return s, fmt.Errorf("layer %d: %w", i, err)
 		}
 		layers[i] = m
 		if i > 0 && layers[i].Inputs() != layers[i-1].Outputs() {
-			return nil, fmt.Errorf("layer %d takes %d values, but is given %d", i, layers[i].Inputs(), layers[i-1].Outputs())
+			return s, fmt.Errorf("layer %d takes %d values, but is given %d", i, layers[i].Inputs(), layers[i-1].Outputs())
 		}
 	}
-	s := scoring.Scorer{
+	return scoring.Scorer{
 		Features:    layers[0].Inputs(),
 		Classes:     layers[len(layers)-1].Outputs(),
 		Score:       scoring.Network(layers),
 		Probability: scoring.Softmax,
-	}
-	return s.Bind(settings(p))
+	}, nil
 }

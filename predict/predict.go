@@ -7,7 +7,7 @@
 // with the estimator's FromState method. Training is not supported: a fit fails with an error that
 // wraps [errors.ErrUnsupported].
 //
-// Every model reads one column of vectors, of the size that it was trained on. A null gives nulls.
+// Every model but [ALS] reads a column of vectors, of the size that it was trained on. A null gives nulls.
 // An output whose name is "" is left out.
 package predict
 

@@ -15,23 +15,23 @@ import (
 var (
 	// DecisionTreeClassifier scores each class with its count in the leaf that a vector reaches.
 	DecisionTreeClassifier = stock.Register("DecisionTreeClassifier",
-		stock.ScoreOnly(treeClassifier, slices.Concat(probabilisticParams, treeParams)...))
+		stock.ScoreOnly(treeClassifier.bind, slices.Concat(probabilisticParams, treeParams)...))
 	// DecisionTreeRegressor predicts the value of the leaf that a vector reaches.
 	DecisionTreeRegressor = stock.Register("DecisionTreeRegressor",
-		stock.ScoreOnly(treeRegressor, slices.Concat(supervisedParams, []params.Decl{VarianceCol}, treeParams)...))
+		stock.ScoreOnly(treeRegressor.bind, slices.Concat(supervisedParams, []params.Decl{VarianceCol}, treeParams)...))
 	// RandomForestClassifier scores each class with the sum of its shares of the leaves' counts.
 	RandomForestClassifier = stock.Register("RandomForestClassifier",
-		stock.ScoreOnly(forestClassifier, slices.Concat(probabilisticParams, forestParams)...))
+		stock.ScoreOnly(forestClassifier.bind, slices.Concat(probabilisticParams, forestParams)...))
 	// RandomForestRegressor predicts the mean of its trees' values.
 	RandomForestRegressor = stock.Register("RandomForestRegressor",
-		stock.ScoreOnly(forestRegressor, slices.Concat(supervisedParams, forestParams)...))
+		stock.ScoreOnly(forestRegressor.bind, slices.Concat(supervisedParams, forestParams)...))
 	// GBTClassifier has the scores -m and m, for the weighted sum m of its trees' values.
 	// The probability of class 1 is the logistic of 2m.
 	GBTClassifier = stock.Register("GBTClassifier",
-		stock.ScoreOnly(boostedClassifier, slices.Concat(probabilisticParams, boostedParams)...))
+		stock.ScoreOnly(boostedClassifier.bind, slices.Concat(probabilisticParams, boostedParams)...))
 	// GBTRegressor predicts the weighted sum of its trees' values.
 	GBTRegressor = stock.Register("GBTRegressor",
-		stock.ScoreOnly(boostedRegressor, slices.Concat(supervisedParams, boostedParams)...))
+		stock.ScoreOnly(boostedRegressor.bind, slices.Concat(supervisedParams, boostedParams)...))
 )
 
 var (
@@ -54,40 +54,28 @@ var (
 		stock.Training[float64]("stepSize", "validationTol"), stock.Training[string]("lossType", "validationIndicatorCol"))
 )
 
-func treeClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	counts := func(dst []float64, _ *Tree, leaf *Node) { copy(dst, leaf.Counts) }
-	return treeModel{isSingle: true, byClass: true, leaf: counts}.bind(p, state)
+// The kinds of tree model.
+var (
+	treeClassifier    = treeModel{isSingle: true, byClass: true, leaf: leafCounts}
+	treeRegressor     = treeModel{isSingle: true, leaf: leafValue}
+	forestClassifier  = treeModel{byClass: true, leaf: leafShares}
+	forestRegressor   = treeModel{leaf: leafValue, adjust: takeMean}
+	boostedClassifier = treeModel{leaf: weightedValue, adjust: makeTwoClasses}
+	boostedRegressor  = treeModel{leaf: weightedValue}
+)
+
+func takeMean(s *scoring.Scorer, trees int) {
+	s.Score = scoring.Then(s.Score, func(totals []float64) { scoring.Divide(totals, float64(trees)) })
 }
 
-func treeRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{isSingle: true, leaf: leafValue}.bind(p, state)
+func makeTwoClasses(s *scoring.Scorer, _ int) {
+	s.Classes = 2
+	s.Score = scoring.Opposed(s.Score)
+	s.Probability = scoring.Logistic(2)
 }
 
-func forestClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	shares := func(dst []float64, _ *Tree, leaf *Node) { scoring.Normalise(dst, leaf.Counts) }
-	return treeModel{byClass: true, leaf: shares}.bind(p, state)
-}
-
-func forestRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	mean := func(s *scoring.Scorer) {
-		s.Score = scoring.Then(s.Score, func(totals []float64) { scoring.Divide(totals, float64(len(state.Trees))) })
-	}
-	return treeModel{leaf: leafValue, adjust: mean}.bind(p, state)
-}
-
-func boostedRegressor(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	return treeModel{leaf: weightedValue}.bind(p, state)
-}
-
-func boostedClassifier(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	twoClasses := func(s *scoring.Scorer) {
-		s.Classes = 2
-		s.Score = scoring.Opposed(s.Score)
-		s.Probability = scoring.Logistic(2)
-	}
-	return treeModel{leaf: weightedValue, adjust: twoClasses}.bind(p, state)
-}
-
+func leafCounts(dst []float64, _ *Tree, leaf *Node)       { copy(dst, leaf.Counts) }
+func leafShares(dst []float64, _ *Tree, leaf *Node)       { scoring.Normalise(dst, leaf.Counts) }
 func leafValue(dst []float64, _ *Tree, leaf *Node)        { dst[0] = leaf.Value }
 func weightedValue(dst []float64, tree *Tree, leaf *Node) { dst[0] = tree.Weight * leaf.Value }
 
@@ -98,33 +86,42 @@ type treeModel struct {
 	// leaf sets what a leaf adds to the scores.
 	leaf func(dst []float64, tree *Tree, leaf *Node)
 	// adjust, if set, changes the scorer, whose scores are at first the totals of the leaves.
-	adjust func(*scoring.Scorer)
+	adjust func(s *scoring.Scorer, trees int)
 }
 
 func (m treeModel) bind(p params.Set, state Forest) (pipeline.BindFunc, error) {
-	switch {
-	case m.isSingle && len(state.Trees) > 1:
-		return nil, fmt.Errorf("there are %d trees, want 1", len(state.Trees))
-	case m.byClass && state.Classes < 1 || !m.byClass && state.Classes != 0:
-		return nil, fmt.Errorf("there are %d classes, which does not suit this model", state.Classes)
-	}
-	walker, err := state.compile()
+	s, walker, err := m.scorer(state)
 	if err != nil {
 		return nil, err
+	}
+	s.Details = m.details(p, state, walker)
+	return s.Bind(settings(p))
+}
+
+func (m treeModel) scorer(state Forest) (s scoring.Scorer, walker *trees.Walker, err error) {
+	switch {
+	case m.isSingle && len(state.Trees) > 1:
+		return s, nil, fmt.Errorf("there are %d trees, want 1", len(state.Trees))
+	case m.byClass && state.Classes < 1 || !m.byClass && state.Classes != 0:
+		return s, nil, fmt.Errorf("there are %d classes, which does not suit this model", state.Classes)
+	}
+	walker, err = state.compile()
+	if err != nil {
+		return s, nil, err
 	}
 	width := max(1, state.Classes)
 	sum := trees.Sum{Base: make([]float64, width), Width: width, Leaf: func(dst []float64, leaf trees.Leaf) {
 		tree := &state.Trees[leaf.Tree]
 		m.leaf(dst, tree, &tree.Nodes[leaf.Node])
 	}}
-	s := scoring.Scorer{Features: state.Features, Classes: state.Classes, Score: sum.Of(walker), Details: m.details(p, state, walker)}
+	s = scoring.Scorer{Features: state.Features, Classes: state.Classes, Score: sum.Of(walker)}
 	if m.byClass {
 		s.Probability = scoring.Proportions
 	}
 	if m.adjust != nil {
-		m.adjust(&s)
+		m.adjust(&s, len(state.Trees))
 	}
-	return s.Bind(settings(p))
+	return s, walker, nil
 }
 
 // details returns the outputs that [VarianceCol] and [LeafCol] name.

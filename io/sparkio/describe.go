@@ -57,9 +57,10 @@ func neededColumns(stages []*savedStage) (needed []string) {
 	}
 	for _, s := range stages {
 		values := s.effectiveParams()
-		outputs := columnsIn(values, "outputCol", "outputCols", "predictionCol", "rawPredictionCol", "probabilityCol", "leafCol", "varianceCol")
-		for i, name := range columnsIn(values, "inputCol", "inputCols", "featuresCol") {
-			if known[name] {
+		outputs := columnsIn(values, "outputCol", "outputCols", "predictionCol", "rawPredictionCol", "probabilityCol", "leafCol", "varianceCol",
+			"linkPredictionCol")
+		for i, name := range columnsIn(values, "inputCol", "inputCols", "featuresCol", "offsetCol", "userCol", "itemCol") {
+			if known[name] || name == "" {
 				continue
 			}
 			known[name] = true

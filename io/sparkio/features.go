@@ -9,7 +9,16 @@ import (
 // Each function of this file reads the table that Spark saves for one model, into the state of the Go stage.
 
 func countVectorizer(t table) feature.CountVectorizerState {
-	return feature.CountVectorizerState{Vocabulary: cell[[]string](t, "vocabulary")}
+	var state feature.CountVectorizerState
+	for slot, term := range cell[[]*string](t, "vocabulary") {
+		if term != nil {
+			state.Vocabulary = append(state.Vocabulary, *term)
+			continue
+		}
+		t.require(state.NullSlot == nil, "the vocabulary has null twice")
+		state.NullSlot = &slot
+	}
+	return state
 }
 
 func idf(t table) feature.IDFState {

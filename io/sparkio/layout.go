@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,8 @@ type savedStage struct {
 	dir string
 	// steps are the directories, by class, of the internal stages that an RFormulaModel stands for.
 	steps map[string]string
+	// models are the classifiers of a OneVsRestModel, by class.
+	models []*savedStage
 }
 
 const (
@@ -83,6 +86,15 @@ func (w *walker) walk(dir string, depth int, formula *savedStage) error {
 	case formula != nil && (class == rewriterClass || class == prunerClass):
 		formula.steps[class] = dir
 		return nil
+	case class == oneVsRestClass:
+		first := len(w.stages)
+		for i := range m.NumClasses {
+			if err := descend(nil, "model_"+strconv.Itoa(i)); err != nil {
+				return err
+			}
+		}
+		stage.models = slices.Clone(w.stages[first:])
+		w.stages = w.stages[:first]
 	case class == formulaClass:
 		stage.steps = map[string]string{}
 		if err := descend(stage, "pipelineModel"); err != nil {

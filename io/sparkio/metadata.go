@@ -2,6 +2,7 @@ package sparkio
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"strings"
 
@@ -30,6 +32,10 @@ type metadata struct {
 	NumFeatures int `json:"numFeatures"`
 	NumClasses  int `json:"numClasses"`
 	NumTrees    int `json:"numTrees"`
+
+	Rank          int    `json:"rank"`          // of an ALSModel
+	LabelMetadata string `json:"labelMetadata"` // of a OneVsRestModel, as JSON
+	Content       string `json:"stagecraft"`    // of this project's own stages
 
 	file string
 }
@@ -59,7 +65,14 @@ func readText(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxMetadataBytes+1))
+	var content io.Reader = file
+	if path.Ext(name) == ".gz" { // Hadoop too goes by the name
+		content, err = gzip.NewReader(file)
+		if err != nil {
+			return nil, err
+		}
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), maxMetadataBytes+1))
 	if len(text) > maxMetadataBytes {
 		return nil, errors.New("it is larger than 64 MiB, the limit for a stage's metadata")
 	}

@@ -10,7 +10,9 @@ import (
 
 func linear(t table) predict.Linear {
 	if t.has("coefficientMatrix") { // logistic regression since Spark 2.1
-		return predict.Linear{Coefficients: t.matrix("coefficientMatrix"), Intercepts: t.vector("interceptVector")}
+		state := predict.Linear{Coefficients: t.matrix("coefficientMatrix"), Intercepts: t.vector("interceptVector")}
+		state.Multinomial = len(state.Coefficients) == 1 && cell[bool](t, "isMultinomial")
+		return state
 	}
 	return predict.Linear{Coefficients: [][]float64{t.vector("coefficients")}, Intercepts: []float64{cell[float64](t, "intercept")}}
 }
@@ -30,6 +32,29 @@ func kMeans(t table) (state predict.Clusters) {
 	}
 	for _, cluster := range inOrder(t.data, "cluster", rows[saved](t), func(s *saved) int { return s.ClusterIdx }) {
 		state.Centres = append(state.Centres, t.dense(cluster.ClusterCenter))
+	}
+	return state
+}
+
+func factors(d *data) predict.Factors {
+	return predict.Factors{
+		Rank:  d.stage.Rank,
+		Users: factorTable(d.tableIn(d.stage.dir, "userFactors")),
+		Items: factorTable(d.tableIn(d.stage.dir, "itemFactors")),
+	}
+}
+
+func factorTable(t table) (state predict.FactorTable) {
+	type saved struct {
+		ID       int
+		Features []float32
+	}
+	for _, row := range rows[saved](t) {
+		if len(row.Features) != t.stage.Rank {
+			t.fail(fmt.Errorf("id %d has %d factors, but the rank is %d", row.ID, len(row.Features), t.stage.Rank))
+		}
+		state.IDs = append(state.IDs, row.ID)
+		state.Values = append(state.Values, row.Features...)
 	}
 	return state
 }

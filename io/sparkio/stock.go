@@ -2,11 +2,12 @@ package sparkio
 
 import (
 	"fmt"
-	"path"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/stagecraft/stagecraft/feature"
+	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/predict"
 )
@@ -18,6 +19,11 @@ func stockTranslation(s *savedStage) translation {
 		return translation{prototype: feature.Spark2OneHotEncoder}
 	case s.major() == "2" && class == "feature.HashingTF":
 		return translation{prototype: feature.HashingTF.With(feature.Spark2Hash.To(true))}
+	case class == "feature.StringIndexerModel" && slices.Contains(columnsIn(s.effectiveParams(), "outputCol", "outputCols"), "label"):
+		// That is every predictor's default label, so it serves training even if this model has none.
+		t := stock()[class]
+		t.prototype = feature.StringIndexer.With(params.FromJSON("labelCol", []byte(`"label"`)))
+		return t
 	default:
 		return stock()[class]
 	}
@@ -65,9 +71,13 @@ var stock = sync.OnceValue(func() translations {
 	learned(all, "classification.MultilayerPerceptronClassificationModel", predict.MultilayerPerceptronClassifier, network)
 	learned(all, "classification.NaiveBayesModel", predict.NaiveBayes, naiveBayes)
 	learned(all, "classification.RandomForestClassificationModel", predict.RandomForestClassifier, ensemble)
+	learnedFrom(all, oneVsRestClass, predict.OneVsRest, rivals)
+	learned(all, "clustering.GaussianMixtureModel", predict.GaussianMixture, mixture)
 	learned(all, "clustering.KMeansModel", predict.KMeans, kMeans)
+	learnedFrom(all, "recommendation.ALSModel", predict.ALS, factors)
 	learned(all, "regression.DecisionTreeRegressionModel", predict.DecisionTreeRegressor, decisionTree)
 	learned(all, "regression.GBTRegressionModel", predict.GBTRegressor, ensemble)
+	learned(all, "regression.GeneralizedLinearRegressionModel", predict.GeneralizedLinearRegression, linear)
 	learned(all, "regression.LinearRegressionModel", predict.LinearRegression, linear)
 	learned(all, "regression.RandomForestRegressionModel", predict.RandomForestRegressor, ensemble)
 	return all
@@ -75,16 +85,21 @@ var stock = sync.OnceValue(func() translations {
 
 // learned adds a class of model, whose state read takes from its table, and its estimator's class.
 func learned[S any](all translations, class string, estimator *pipeline.FuncEstimator[S], read func(table) S) {
+	learnedFrom(all, class, estimator, func(d *data) S { return read(d.table()) })
+}
+
+// learnedFrom is [learned] for a model that has no table called data.
+func learnedFrom[S any](all translations, class string, estimator *pipeline.FuncEstimator[S], read func(*data) S) {
 	group, _, _ := strings.Cut(class, ".")
 	all[group+"."+estimator.Params().Kind()] = translation{prototype: estimator}
 	all[class] = translation{estimator, func(stage pipeline.Stage, d *data) (pipeline.Stage, error) {
-		state := read(d.table())
+		state := read(d)
 		if d.err != nil {
 			return nil, d.err
 		}
 		fitted, err := stage.(*pipeline.FuncEstimator[S]).FromState(state)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path.Join(d.stage.dir, "data"), err)
+			return nil, fmt.Errorf("%s: %w", d.stage.dir, err)
 		}
 		return fitted, nil
 	}}

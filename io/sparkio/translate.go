@@ -58,7 +58,7 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 			continue
 		}
 		translations[i] = stockTranslation(s)
-		if translations[i].prototype == nil {
+		if translations[i].prototype == nil && !s.isOwn() {
 			unsupported = append(unsupported, UnsupportedStage{s.Class, s.UID})
 		}
 	}
@@ -80,6 +80,9 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 }
 
 func (l *loader) translate(s *savedStage, t translation) (pipeline.Stage, error) {
+	if t.prototype == nil {
+		return l.readOwn(s)
+	}
 	set, err := applyParams(t.prototype.Params(), s)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)

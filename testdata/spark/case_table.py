@@ -593,6 +593,112 @@ LOAD = [
          NESTED, UNLABELLED, TRAIN),
 ]
 
+GLM = "GeneralizedLinearRegression"
+POSITIVE = {**TRAIN, "score": doubles(*(round(4 + s / 2, 3) for s in TRAIN["score"].values))}
+FAR = {"visits": doubles(0, 3.5, 7, 9000, -9000, 2), "spend": doubles(1, 4, 0, 0, 0, 60)}
+RATINGS = {"user": ints(1, 1, 2, 2, 7, 7, -3, -3), "item": ints(10, 20, 10, 30, 20, 30, 10, 2**31 - 1),
+           "rating": doubles(5, 1, 4, 2, 3, 5, 1, 4)}
+PAIRS = {"user": column("bigint", 1, 2, 99, -3, 7, 99), "item": doubles(30, 20, 10, 2**31 - 1, 40, 40)}
+RIVALS: dict[str, dict[str, Any]] = {
+    "LinearSVC": {"maxIter": 3}, "LogisticRegression": {"family": "multinomial", "maxIter": 3},
+    "NaiveBayes": {"modelType": "gaussian"}, "DecisionTreeClassifier": {"maxDepth": 2},
+    "RandomForestClassifier": {"numTrees": 2, "maxDepth": 2}, "GBTClassifier": {"maxIter": 2, "maxDepth": 2},
+    "MultilayerPerceptronClassifier": {"layers": [2, 3, 2], "maxIter": 3}}
+MEASURES = {name: SCORE[name] for name in ("visits", "spend")}
+ONE_CLASS = {**TRAIN, "label": doubles(*[0] * 40)}
+PATHS = {
+    "a.b": doubles(1, 4, 2, 8), "c d": strings("x", "y", "x", "z"), "n": ints(3, 1, 2, 5),
+    "s": column("struct<x:double,kind:string,in:struct<y:int,`p.q`:double>>",
+                (1.5, "u", (1, 0.5)), (-2.0, "v", (2, 7.0)), (0.25, "u", (None, 2.0)), None)}
+GAPPED = {"words": column("array<string>", ["a", None, "b", None], ["b", None], ["c", "b", "a", None], [])}
+# Java 17 spells most of these with more digits than they need.
+LONG_DIGITS = {"f": floats(2**30, 3e10, 2**-27, 1.17549435e-38, 2**87, 0.1, 123456792, 2**-12),
+               "d": doubles(2e23, 1e23, 2**-44, 2**63, 2.82879384806159e17, 0.002, 5e-324, 2**60)}
+MORE = [
+    Case("load-als", "The product of a user's and an item's factors, and NaN for a stranger.",
+         [stage("ALS", rank=3, maxIter=2, numUserBlocks=2, numItemBlocks=2)], PAIRS, RATINGS, rtol=0, atol=0),
+    Case("load-als-drop", "Rows with an unknown user or item are dropped.",
+         [stage("ALS", rank=11, maxIter=2, numUserBlocks=1, numItemBlocks=1, implicitPrefs=True,
+                coldStartStrategy="Drop")], PAIRS, RATINGS, rtol=0, atol=0),
+    Case("load-als-fraction", "An id must be a whole number.",
+         [stage("ALS", rank=2, maxIter=1, numUserBlocks=1, numItemBlocks=1)],
+         {"user": doubles(1.5), "item": ints(10)}, RATINGS, error=("transform", "ALS only supports")),
+    Case("load-onevsrest-python", "A logistic model for each class, fitted from PySpark.",
+         [*NUMERIC, stage("OneVsRest", labelCol="tier", classifier=stage("LogisticRegression", maxIter=3))],
+         UNLABELLED, TRAIN),
+    Case("load-onevsrest-kinds", "Each kind of classifier.",
+         [*NUMERIC, *(predictor("OneVsRest", f"p{i}", labelCol="tier", rawPredictionCol=f"raw{i}",
+                                classifier=stage(kind, **settings))
+                      for i, (kind, settings) in enumerate(RIVALS.items()))],
+         UNLABELLED, TRAIN, jvm_only=True),
+    Case("load-onevsrest-scala", "Scala's prediction carries the labels; their source is absent.",
+         [*NUMERIC, stage("StringIndexer", "region", "y"),
+          stage("OneVsRest", labelCol="y", classifier=stage("LogisticRegression", maxIter=3)),
+          stage("IndexToString", "prediction", "name")], MEASURES, TRAIN, jvm_only=True),
+    Case("load-gaussianmixture", "Full and singular covariances; far from all clusters, each is as likely.",
+         [*NUMERIC, stage("GaussianMixture", k=3, maxIter=4),
+          stage("VectorAssembler", ["visits", "spend", "visits"], "twice"),
+          stage("GaussianMixture", featuresCol="twice", predictionCol="p", probabilityCol="prob", maxIter=2)],
+         FAR, TRAIN),
+    Case("load-glm-links", "Each family and link, with means kept in the family's range.",
+         [*NUMERIC,
+          *(predictor(GLM, link, family="binomial", link=link, maxIter=3) for link in ("probit", "cloglog")),
+          predictor(GLM, "logit", family="Binomial", maxIter=3, linkPredictionCol="eta"),
+          *(predictor(GLM, family, family=family, labelCol="score", maxIter=3)
+            for family in ("gaussian", "poisson", "gamma")),
+          *(predictor(GLM, f"{family}_{link}", family=family, link=link, labelCol="score", maxIter=3)
+            for family, link in (("gaussian", "log"), ("poisson", "sqrt"), ("gamma", "identity")))],
+         FAR, POSITIVE),
+    Case("load-glm-tweedie", "Powers choose the link, and an offset is added before it.",
+         [*NUMERIC, stage("VectorAssembler", ["visits"], "one"),
+          *(predictor(GLM, f"t{i}", family="tweedie", labelCol="score", maxIter=3, **powers)
+            for i, powers in enumerate([{}, {"variancePower": 1.5}, {"variancePower": 1.0, "link": "sqrt"},
+                                        {"variancePower": 1.2, "linkPower": 0.3}])),
+          stage(GLM, featuresCol="one", labelCol="score", family="poisson", offsetCol="spend", maxIter=3,
+                linkPredictionCol="eta")], FAR, POSITIVE),
+    Case("load-stagecraft", "Our own model between two of Spark's stages.",
+         [stage("StringIndexer", "plan", "p"),
+          stage("StagecraftEstimator", stages=[
+              stage("OneHotEncoder", "p", "pv"), stage("VectorAssembler", ["pv", "spend"], "features")]),
+          stage("LogisticRegression", maxIter=4)], UNLABELLED, TRAIN),
+    Case("load-gzip", "A cluster that compresses its output gzips the metadata.",
+         [*NUMERIC, stage("LinearRegression", labelCol="score")], UNLABELLED, TRAIN, gzip=True),
+    Case("load-countvectorizer-null", "A null token is a term like any other.",
+         [stage("CountVectorizer", "words", "c"), stage("CountVectorizer", "words", "most", minTF=0.4)],
+         GAPPED),
+    Case("load-logistic-two-rows",
+         "A multinomial model of two classes ignores threshold, but not thresholds.",
+         [*NUMERIC, predictor("LogisticRegression", "one", family="multinomial", threshold=0.9, maxIter=4),
+          predictor("LogisticRegression", "pair", family="multinomial", thresholds=[0.1, 0.9], maxIter=4)],
+         UNLABELLED, TRAIN),
+    Case("load-logistic-one-class",
+         "With one class in training, only isMultinomial tells the two families apart.",
+         [*NUMERIC, predictor("LogisticRegression", "many", family="multinomial"),
+          predictor("LogisticRegression", "two")], UNLABELLED, ONE_CLASS),
+    Case("load-stringindexer-digits", "Labels that Java 17 spelled from floats and doubles.",
+         [stage("StringIndexer", ["f", "d"], ["fi", "di"])], LONG_DIGITS),
+    Case("load-unlabelled-features", "No predictor names the label, and its source is absent.",
+         [stage("StringIndexer", "region", "label", handleInvalid="skip"), *NUMERIC],
+         MEASURES, {name: TRAIN[name] for name in UNLABELLED}),
+    Case("load-unlabelled-shared", "One indexer makes a feature and the label, whose source is absent.",
+         [stage("StringIndexer", ["plan", "region"], ["p", "y"]), stage("TargetEncoder", "p", "t"),
+          stage("VectorAssembler", ["t", "spend"], "features"), stage("NaiveBayes", labelCol="y")],
+         {name: SCORE[name] for name in ("plan", "spend")}, TRAIN),
+    Case("regextokenizer-ampersand", "A single & in a class stands for itself, also with comments on.",
+         regex("t", "(?x) [a&b]", "(?x) [ a &b ]+ # c", "(?x)[&a]", "(?x)[a&]", "(?x)[^&-a]", gaps=False),
+         {"text": strings("a&b c", "R&D ab", "& &&", "")}),
+    Case("columns-backticks", "Backticks quote a name, with or without a dot in it.",
+         [stage("StringIndexer", "`c d`", "i"), stage("Binarizer", "`a.b`", "big", threshold=2.0),
+          stage("Tokenizer", "`c d`", "words"),
+          stage("VectorAssembler", ["`a.b`", "`n`", "`i`"], "v")], PATHS),
+    Case("columns-nested", "A dot leads into a struct, and a null struct has null fields.",
+         [stage("StringIndexer", "s.kind", "i", handleInvalid="keep"),
+          stage("Bucketizer", "S.X", "b", splits=[-INF, 0, INF]),
+          stage("VectorAssembler", ["s.x", "s.in.y", "`s`.in.`p.q`"], "v", handleInvalid="keep")], PATHS),
+    Case("columns-imputer", "An Imputer's saved table has columns that are named after its inputs.",
+         [stage("Imputer", ["s.x", "s.in.y", "`a.b`"], ["x", "y", "z"], strategy="median")], PATHS),
+]
+
 
 def older(prefix: str, encoder: str) -> list[Case]:
     """The same pipelines for each older Spark, which differ in how they are saved."""
@@ -624,7 +730,7 @@ def older(prefix: str, encoder: str) -> list[Case]:
 
 
 def spark41() -> list[Case]:
-    return [*TEXT, *SCALARS, *CATEGORIES, *VECTORS, *ERRORS, *LOAD]
+    return [*TEXT, *SCALARS, *CATEGORIES, *VECTORS, *ERRORS, *LOAD, *MORE]
 
 
 def spark35() -> list[Case]:

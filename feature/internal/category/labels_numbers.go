@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/stagecraft/stagecraft/internal/cell"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -21,15 +22,19 @@ type numberLabels struct {
 	byText *index.Texts
 	// These hold an index plus one, or 0 for a value with several labels, which only text tells apart.
 	wholes map[int64]int32
-	others map[uint64]int32 // by bits
+	others map[uint64]int32  // by bits
+	floats map[float64]int32 // the labels that may spell a float, by that float widened
 
 	largest uint64 // of the magnitudes of the labels that are written as integers
 }
 
 func newNumberLabels(byText *index.Texts) *numberLabels {
-	n := &numberLabels{byText: byText, wholes: map[int64]int32{}, others: map[uint64]int32{}}
+	n := &numberLabels{byText: byText, wholes: map[int64]int32{}, others: map[uint64]int32{}, floats: map[float64]int32{}}
 	var text []byte
 	for index := range byText.Len() {
+		if value, ok := scientificFloat(byText.Key(index)); ok {
+			claimNumber(n.floats, value, index)
+		}
 		label := string(withoutTrailingZeros(colbuf.AsBytes(byText.Key(index))))
 		if whole, err := strconv.ParseInt(label, 10, 64); err == nil {
 			claimNumber(n.wholes, whole, index)
@@ -52,6 +57,18 @@ func newNumberLabels(byText *index.Texts) *numberLabels {
 		}
 	}
 	return n
+}
+
+// scientificFloat returns the float that Java may have spelled as label, in its form with an exponent.
+// Before version 19 it could give more digits than the float needs, as in 1.07374182E9 for 2³⁰.
+func scientificFloat(label string) (float64, bool) {
+	const longest = len("1.23456789")
+	digits, _, hasExponent := strings.Cut(strings.TrimPrefix(label, "-"), "E")
+	if !hasExponent || len(digits) > longest {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(label, 32)
+	return value, err == nil && value != 0
 }
 
 func claimNumber[K comparable](indices map[K]int32, value K, index int) {
@@ -112,7 +129,11 @@ func (n *numberLabels) floatFinder(bits int) labelFinder {
 			return index
 		}
 		*text = cell.AppendJavaFloat((*text)[:0], value, bits)
-		return n.byText.Find(*text)
+		index := n.byText.Find(*text)
+		if index < 0 && bits == 32 {
+			return int(n.floats[value]) - 1
+		}
+		return index
 	}
 }
 

@@ -38,8 +38,8 @@ func (p *parser) classMembers(atStart bool) (members []set) {
 		if next == ']' && (!atStart || members != nil) {
 			break
 		}
-		if next == '&' && (p.flags&comments != 0 || !atStart) {
-			p.fail(`a single & in a class is not supported after && or with (?x); write \&`)
+		if next == '&' && (!atStart || p.skipsAfter("&")) { // Java then loses the &, or joins it to another
+			p.fail(`a single & in a class is not supported after &&, or before a space or comment with (?x); write \&`)
 		}
 		members = append(members, p.spend(p.classMember()))
 	}

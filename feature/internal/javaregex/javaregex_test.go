@@ -82,6 +82,7 @@ func TestCompileRefuses(t *testing.T) {
 		`\X`: "not supported", `\p{Foo}`: `"Foo" is unknown`, `(?<=a*)`: "greatest length", `(?<=a?+)`: "in a lookbehind",
 		`\1(a)`: "ended before", `\k<x>`: "ended before", `(?!(a))\1`: "ended before", `(?i)(a)\1`: "ignores case",
 		`(a?){2}`: "can be empty", `[a&&]`: "both sides", `[\v-]`: "ambiguous", `[a&&[b]c&&d]`: "between two &&",
+		`(?x)[a& b]`: "single &", `(?x)[a& &b]`: "single &", `[a&&b&c]`: "single &",
 		strings.Repeat("(", 1e6): "nests more than", strings.Repeat("[", 1e6): "nests more than",
 		strings.Repeat(`\p{L}`, 1e5): "too large", strings.Repeat("a", 1e6): "too large",
 	} {

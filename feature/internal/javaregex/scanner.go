@@ -62,6 +62,14 @@ func (s *scanner) peek() rune {
 	return ahead.take()
 }
 
+// skipsAfter reports whether token, which comes next, is followed by characters that do not count.
+func (s *scanner) skipsAfter(token string) bool {
+	ahead := *s
+	ahead.rest = s.rest[len(token):]
+	ahead.peek()
+	return len(ahead.rest) < len(s.rest)-len(token)
+}
+
 // accept consumes token if it comes next.
 func (s *scanner) accept(token string) (found bool) {
 	s.peek()

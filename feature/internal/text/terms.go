@@ -22,14 +22,35 @@ func CountOrFraction(value float64, whole int64) float64 {
 // CountTerms returns the kernel that counts the tokens of a document that are in vocabulary.
 // It leaves out the counts below minTF. With binary, the others become 1.
 //
+// Unless nullSlot is -1, null tokens are counted there, and the terms make way for it.
+//
 //go:noinline
-func CountTerms(vocabulary *index.Texts, minTF float64, binary bool) pipeline.Kernel {
-	size := vocabulary.Len()
+func CountTerms(vocabulary *index.Texts, nullSlot int, minTF float64, binary bool) pipeline.Kernel {
+	size := vocabulary.Len() + kernel.OneIf(nullSlot >= 0)
 	return kernel.EachNonNullRow(func(counter *termCounter, out, in *colbuf.Column, row int) {
 		start, end := in.Span(row)
 		counter.slots = knownTerms(counter.slots, vocabulary, in.Child(0), start, end)
+		if nullSlot >= 0 {
+			counter.slots = withNulls(counter.slots, int32(nullSlot), in.Child(0), start, end)
+		}
 		counter.appendVector(out, size, CountOrFraction(minTF, int64(end-start)), binary)
 	})
+}
+
+// withNulls moves slots up to make way for nullSlot, and appends that for each null token from start
+// to below end.
+func withNulls(slots []int32, nullSlot int32, tokens *colbuf.Column, start, end int) []int32 {
+	for i, slot := range slots {
+		if slot >= nullSlot {
+			slots[i]++
+		}
+	}
+	for i := start; i < end; i++ {
+		if tokens.IsNull(i) {
+			slots = append(slots, nullSlot)
+		}
+	}
+	return slots
 }
 
 // knownTerms returns, in the memory of buffer, the numbers of the tokens from start to below end

@@ -44,6 +44,7 @@ type Workspace struct {
 	Affine vecmath.Scratch
 	Trees  any // belongs to package trees
 
+	parts   []Workspace // of the models that this one is made of
 	batch   Batch
 	recoded Batch
 	results [][]float64 // by output: the values of the chunk's rows

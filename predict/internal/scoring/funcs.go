@@ -42,6 +42,24 @@ func Then(score Func, change func(scores []float64)) Func {
 	}
 }
 
+// Seconds returns the function whose scores are the second scores of some models of two classes.
+func Seconds(models []Func) Func {
+	return func(dst []float64, x *Batch, w *Workspace) error {
+		w.parts = Resize(w.parts, len(models))
+		w.Layers[0] = Resize(w.Layers[0], 2*x.Rows)
+		pairs := w.Layers[0]
+		for i, score := range models {
+			if err := score(pairs, x, &w.parts[i]); err != nil {
+				return err
+			}
+			for row := range x.Rows {
+				dst[row*len(models)+i] = pairs[2*row+1]
+			}
+		}
+		return nil
+	}
+}
+
 // Divide divides each of values by divisor.
 func Divide(values []float64, divisor float64) {
 	for i := range values {

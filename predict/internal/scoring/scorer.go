@@ -15,7 +15,7 @@ import (
 type Scorer struct {
 	Features int // the size of the vectors
 	Classes  int // of a classifier
-	Clusters int // of a clustering model, whose prediction is an int32
+	Clusters int // of a clustering model, whose prediction is an int32; a soft one also has Classes
 	Targets  int // of a regressor whose prediction is a vector
 	Score    Func
 
@@ -26,7 +26,9 @@ type Scorer struct {
 	// The two differ where different scores round to the same probability.
 	ByProbability bool
 	// Labels, if set, has a row for each class, which is predicted in place of the class's number.
-	Labels  *colbuf.Column
+	Labels *colbuf.Column
+	// Names, if set, has a name for each class, which the prediction carries as an attribute.
+	Names   []string
 	Details []Detail
 }
 
@@ -54,9 +56,8 @@ func (s Scorer) Bind(settings Settings) (pipeline.BindFunc, error) {
 	}
 	k := newKernel(s, settings)
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		in := b.Input(settings.Features, types.VectorType)
-		if in.Size > 0 && in.Size != s.Features {
-			return nil, fmt.Errorf("column %q: %w", in.Name, WrongSize(in.Size, s.Features))
+		if err := BindFeatures(b, settings.Features, s.Features); err != nil {
+			return nil, err
 		}
 		if s.Clusters == 0 {
 			b.TrainingOnly(settings.Label)
@@ -70,6 +71,15 @@ func (s Scorer) Bind(settings Settings) (pipeline.BindFunc, error) {
 	}, nil
 }
 
+// BindFeatures reads a column of vectors, which must not be known to have another size than this.
+func BindFeatures(b *pipeline.Binder, name string, size int) error {
+	in := b.Input(name, types.VectorType)
+	if in.Size > 0 && in.Size != size {
+		return fmt.Errorf("column %q: %w", in.Name, WrongSize(in.Size, size))
+	}
+	return nil
+}
+
 // predictionField describes the column of predictions.
 func (s Scorer) predictionField(name string) types.Field {
 	switch {
@@ -79,6 +89,8 @@ func (s Scorer) predictionField(name string) types.Field {
 		return types.Field{Name: name, Type: types.VectorType, Size: s.Targets}
 	case s.Clusters > 0:
 		return types.Field{Name: name, Type: types.Int32, Attribute: types.Attribute{Level: types.Nominal, Count: s.Clusters}}
+	case s.Names != nil:
+		return types.Field{Name: name, Type: types.Double, Attribute: types.Attribute{Level: types.Nominal, Labels: s.Names}}
 	case s.Classes > 0:
 		return types.Field{Name: name, Type: types.Double, Attribute: types.Attribute{Level: types.Nominal, Count: s.Classes}}
 	}

@@ -24,8 +24,7 @@ import (
 //   - Text is read without the white space around it. A number is decimal, and an integer must be
 //     whole. A boolean is true, t, yes, y or 1, or their opposites, in any case. A date or timestamp
 //     is as in "2006-01-02", "2006-01-02 15:04:05" or RFC 3339, and in UTC unless it has an offset.
-var Cast = stock.Register("cast", pipeline.NewTransformer(bindCast,
-	oneColumn(CastTo, errorOrNull("a value that the type cannot hold"))...))
+var Cast = stock.Register("cast", eachColumn(bindCast, CastTo, errorOrNull("a value that the type cannot hold")))
 
 // CastTo is the param of [Cast].
 var CastTo = params.Required[string]("to", "type of the result", params.OneOf(castTargets...))
@@ -37,60 +36,73 @@ type castFunc[T any] func(out *colbuf.Column, value T) bool
 
 func bindCast(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
-	in := b.Field(params.InputCol.Get(p))
+	name := params.InputCol.Get(p)
 	to, err := types.Parse(CastTo.Get(p))
 	if err != nil {
 		return nil, err
 	}
-	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: to})
-	invalid := unlessKept(p, "want a value that converts to %s", to)
+	invalid := unlessTolerated(p, "want a value that converts to %s", to)
 	if to.Kind() == types.KindString {
-		b.PreferLabels(params.InputCol.Get(p))
-	} else if invalid == nil { // so that stray text is a null, also after a fit without any
-		b.Prefer(params.InputCol.Get(p), types.String)
+		b.PreferLabels(name)
+	} else if invalid == nil { // so that stray text is an invalid value, also after a fit without any
+		b.Prefer(name, types.String)
 	}
-	from := in.Type.Kind()
-	isTime := from == types.KindDate || from == types.KindTimestamp
-	as, convert := in.Type, pipeline.Kernel(nil)
-	switch {
-	case colbuf.Widens(in.Type, to):
-		as, convert = to, kernel.Copy
-	case from == types.KindString:
-		convert = castKernel((*colbuf.Column).LentText, textCaster(to.Kind()), invalid)
-	case to.Kind() == types.KindString && (from.IsNumeric() || from == types.KindBool || isTime):
-		convert = kernel.EachNonNullRow(func(text *[]byte, out, in *colbuf.Column, row int) {
-			*text = cell.AppendJava((*text)[:0], in, row)
-			out.AppendBytes(*text)
-		})
-	case isTime && to.Kind() == types.KindDate:
-		convert = castKernel((*colbuf.Column).Time, castTime, invalid)
-	case from == types.KindBool:
-		convert = castKernel(boolAsInteger, numberCaster[int64](to.Kind()), invalid)
-	case from == types.KindUint64:
-		convert = castKernel(castSource[uint64], numberCaster[uint64](to.Kind()), invalid)
-	case from.IsInteger():
-		as, convert = types.Int64, castKernel(castSource[int64], numberCaster[int64](to.Kind()), invalid)
-	case from == types.KindDecimal && to.Kind().IsInteger():
-		convert = castKernel(decimalWholePart, textCaster(to.Kind()), invalid)
-	case from.IsNumeric():
-		as, convert = types.Double, castKernel(castSource[float64], numberCaster[float64](to.Kind()), invalid)
-	}
+	as, convert := caster(valueType(b), to, invalid)
 	if convert == nil {
-		return nil, functionTypeError(in, "a type that converts to "+to.String())
+		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: to}) // so that later stages do not want it of the input
+		return nil, functionTypeError(b.Field(name), "a type that converts to "+to.String())
 	}
-	b.Input(in.Name, as)
-	return convert, nil
+	return skipNewNulls(b, bindValues(b, as, to, convert)), nil
+}
+
+// caster returns the kernel that converts one type to another, or nil, and the type that it reads.
+func caster(in, to types.DataType, invalid error) (as types.DataType, convert valueKernel) {
+	from := in.Kind()
+	isTime := from == types.KindDate || from == types.KindTimestamp
+	switch {
+	case colbuf.Widens(in, to):
+		return to, func(_ *pipeline.Chunk, out, in *colbuf.Column) error { return out.AppendRows(in, 0, in.Len()) }
+	case from == types.KindString:
+		return in, castKernel((*colbuf.Column).LentText, textCaster(to.Kind()), invalid)
+	case to.Kind() == types.KindString && (from.IsNumeric() || from == types.KindBool || isTime):
+		return in, castToText
+	case isTime && to.Kind() == types.KindDate:
+		return in, castKernel((*colbuf.Column).Time, castTime, invalid)
+	case from == types.KindBool:
+		return in, castKernel(boolAsInteger, numberCaster[int64](to.Kind()), invalid)
+	case from == types.KindUint64:
+		return in, castKernel(castSource[uint64], numberCaster[uint64](to.Kind()), invalid)
+	case from.IsInteger():
+		return types.Int64, castKernel(castSource[int64], numberCaster[int64](to.Kind()), invalid)
+	case from == types.KindDecimal && to.Kind().IsInteger():
+		return in, castKernel(decimalWholePart, textCaster(to.Kind()), invalid)
+	case from.IsNumeric():
+		return types.Double, castKernel(castSource[float64], numberCaster[float64](to.Kind()), invalid)
+	}
+	return in, nil
+}
+
+func castToText(c *pipeline.Chunk, out, in *colbuf.Column) error {
+	text := pipeline.Scratch[[]byte](c)
+	for row := range in.Len() {
+		if in.IsNull(row) {
+			out.AppendNull()
+			continue
+		}
+		*text = cell.AppendJava((*text)[:0], in, row)
+		out.AppendBytes(*text)
+	}
+	return nil
 }
 
 // castKernel returns the kernel that reads each row and writes it converted. A value that write
 // refuses fails with invalid, or becomes null if that is nil. The kernel is nil if write is nil.
-func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], invalid error) pipeline.Kernel {
+func castKernel[T any](read func(*colbuf.Column, int) T, write castFunc[T], invalid error) valueKernel {
 	if write == nil {
 		return nil
 	}
-	return func(c *pipeline.Chunk) error {
-		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
-		for row := range c.Len {
+	return func(_ *pipeline.Chunk, out, in *colbuf.Column) error {
+		for row := range in.Len() {
 			if in.IsNull(row) {
 				out.AppendNull()
 				continue

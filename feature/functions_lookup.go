@@ -18,13 +18,13 @@ import (
 // Functions that look values up, or into them.
 var (
 	// Lookup replaces text by the text that a table has for it.
-	Lookup = tableLookup("lookup", types.String, TextTable)
+	Lookup = stock.Register("lookup", tableLookup(types.String, TextTable))
 	// LookupNumber replaces text by the double that a table has for it.
-	LookupNumber = tableLookup("lookupNumber", types.Double, NumberTable)
+	LookupNumber = stock.Register("lookupNumber", tableLookup(types.Double, NumberTable))
 	// Element gives an array's element at index or a map's value for key, or null if there is none.
-	Element = stock.Register("element", pipeline.NewTransformer(bindElement, oneColumn(ElementIndex, ElementKey)...))
+	Element = stock.Register("element", eachColumn(bindElement, ElementIndex, ElementKey))
 	// Length counts the code points of text, the elements of an array or the entries of a map, as an int32.
-	Length = stock.Register("length", pipeline.NewTransformer(bindLength, oneColumn()...))
+	Length = stock.Register("length", eachColumn(bindLength))
 )
 
 // Params of [Lookup], [LookupNumber] and [Element].
@@ -35,20 +35,20 @@ var (
 	ElementKey   = params.Required[string]("key", "key in a map whose keys are strings").Optional()
 )
 
-func tableLookup[T any](key string, output types.Type[T], table params.Param[map[string]T]) *pipeline.FuncTransformer {
-	return function(key, func(p params.Set, _ types.Field) (pipeline.Transformer, error) {
+func tableLookup[T any](output types.Type[T], table params.Param[map[string]T]) *unary.UnaryTransformer[types.RawBytes, T] {
+	return unary.Configure(func(p params.Set) (*unary.UnaryTransformer[types.RawBytes, T], error) {
 		var keys index.Texts
 		var values []T
 		for key, value := range table.Get(p) {
 			keys.Add(colbuf.AsBytes(key))
 			values = append(values, value)
 		}
-		invalid := unlessKept(p, "the table has no such key")
-		return unary.NewScratch(types.Nullable(output), func(_ *struct{}, key types.RawBytes) (*T, error) {
+		invalid := invalidValue("the table has no such key")
+		return unary.NewScratch(output, func(_ *struct{}, key types.RawBytes) (none T, _ error) {
 			if i := keys.Find(key); i >= 0 {
-				return &values[i], nil
+				return values[i], nil
 			}
-			return nil, invalid
+			return none, invalid
 		}), nil
 	}, table, errorOrNull("text that is not in the table"))
 }

@@ -20,9 +20,10 @@ import (
 // Functions of nulls. NaN is not null; see Imputer.
 var (
 	// IsNull tells whether a value of any type is null.
-	IsNull = stock.Register("isNull", pipeline.NewTransformer(bindIsNull, oneColumn()...))
+	IsNull = stock.Register("isNull", eachColumn(bindIsNull))
 	// FillNull replaces null by a value, whose text is read as [Cast] reads it. It keeps the column's type.
-	FillNull = stock.Register("fillNull", pipeline.NewTransformer(bindFillNull, oneColumn(fillText)...))
+	// In arrays it replaces null elements.
+	FillNull = stock.Register("fillNull", eachColumn(bindFillNull, fillText))
 )
 
 // FillValue sets the param of [FillNull] to a string, number, boolean or time.
@@ -79,31 +80,37 @@ func typeOfFill(text string) types.DataType {
 
 func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 	p := b.Params()
-	field := b.Input(params.InputCol.Get(p), nil)
+	name := params.InputCol.Get(p)
+	field := b.Input(name, nil)
 	text := string(fillText.Get(p))
-	b.Prefer(params.InputCol.Get(p), typeOfFill(text))
-	parse := textCaster(field.Type.Kind())
+	b.Prefer(name, typeOfFill(text))
+	t := valueType(b)
+	parse := textCaster(t.Kind())
 	if parse == nil {
 		return nil, functionTypeError(field, "one of "+names.List(castTargets)+"; cast it first")
 	}
-	fill := colbuf.New(field.Type)
+	fill := colbuf.New(t)
 	if !parse(fill, text) {
 		return nil, fmt.Errorf("%w: value is %.80q; want one that fits column %q, which is %s", params.ErrInvalid, text, field.Name, field.Type)
 	}
 	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: field.Type})
-	switch field.Type.Kind() {
+	return valuesKernel(field.Type, filler(fill)), nil
+}
+
+// filler returns the kernel that replaces each null by the one row of fill.
+func filler(fill *colbuf.Column) valueKernel {
+	switch fill.Type().Kind() {
 	case types.KindDouble:
-		return fillNumbers[float64](fill), nil
+		return fillNumbers[float64](fill)
 	case types.KindFloat:
-		return fillNumbers[float32](fill), nil
+		return fillNumbers[float32](fill)
 	case types.KindInt64:
-		return fillNumbers[int64](fill), nil
+		return fillNumbers[int64](fill)
 	case types.KindInt32:
-		return fillNumbers[int32](fill), nil
+		return fillNumbers[int32](fill)
 	}
-	return func(c *pipeline.Chunk) (err error) {
-		in, out := colbuf.Of(c.In[0]), colbuf.Of(c.Out[0])
-		for start := 0; start < c.Len && err == nil; start = out.Len() {
+	return func(_ *pipeline.Chunk, out, in *colbuf.Column) (err error) {
+		for start := 0; start < in.Len() && err == nil; start = out.Len() {
 			if end := in.NextNull(start); end > start {
 				err = out.AppendRows(in, start, end)
 			} else {
@@ -111,15 +118,15 @@ func bindFillNull(b *pipeline.Binder) (pipeline.Kernel, error) {
 			}
 		}
 		return err
-	}, nil
+	}
 }
 
-func fillNumbers[T colbuf.Number](fill *colbuf.Column) pipeline.Kernel {
+func fillNumbers[T colbuf.Number](fill *colbuf.Column) valueKernel {
 	value := colbuf.Values[T](fill)[0]
-	return func(c *pipeline.Chunk) error {
-		filled := colbuf.Grow[T](colbuf.Of(c.Out[0]), c.Len)
-		copy(filled, colbuf.Values[T](colbuf.Of(c.In[0])))
-		for row := range colbuf.Of(c.In[0]).Nulls() {
+	return func(_ *pipeline.Chunk, out, in *colbuf.Column) error {
+		filled := colbuf.Grow[T](out, in.Len())
+		copy(filled, colbuf.Values[T](in))
+		for row := range in.Nulls() {
 			filled[row] = value
 		}
 		return nil

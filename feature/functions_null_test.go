@@ -24,7 +24,7 @@ func TestFillNullKeepsTheType(t *testing.T) {
 	textGives(t, fill(leapDay), textInput[*time.Time](nil), leapDay)
 	textFails(t, fill(1.5), textInput[*int32](nil), `value is "1.5"`, "int32")
 	textFails(t, fill([]int{1}), textInput[*int32](nil), "want text, a number or a boolean")
-	textFails(t, fill(0), documents("a"), "is array<string>")
+	textFails(t, fill(0), textInput(map[string]int{}), "is map<string,int64>")
 }
 
 func TestScatteredNulls(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/params"
-	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 	"github.com/stagecraft/stagecraft/unary"
 )
@@ -21,6 +20,8 @@ var (
 	Ceil = numberFunction("ceil", math.Ceil)
 	// Exp is e to the power of x.
 	Exp = numberFunction("exp", math.Exp)
+	// Expm1 is exp(x) - 1, which undoes [Log1p] and keeps the digits of a small x.
+	Expm1 = numberFunction("expm1", math.Expm1)
 	// Floor is the greatest whole number that is not above x.
 	Floor = numberFunction("floor", math.Floor)
 	// Log is ln(x).
@@ -32,9 +33,9 @@ var (
 	// Pow is x to the power of exponent.
 	Pow = stock.Register("pow", unary.NewParam(types.Double, power, Exponent))
 	// Round rounds x, as it is written in decimal, to a number of digits. Halves go away from zero: 1.005 gives 1.01.
-	Round = function("round", rounder, Digits)
+	Round = stock.Register("round", unary.Configure(rounder, Digits))
 	// Clip raises x to min and lowers it to max, of which either may be unset. NaN stays.
-	Clip = function("clip", clipper, clipMin, clipMax)
+	Clip = stock.Register("clip", unary.Configure(clipper, clipMin, clipMax))
 )
 
 // Params of [Pow] and [Round]. Those of [Clip] are set through Min and Max.
@@ -86,7 +87,7 @@ func power(p params.Set) func(float64) float64 {
 	}
 }
 
-func rounder(p params.Set, _ types.Field) (pipeline.Transformer, error) {
+func rounder(p params.Set) (*unary.UnaryTransformer[float64, float64], error) {
 	// One of the two is 1, and both are exact, so scaling by them rounds once.
 	up, down := math.Pow10(max(Digits.Get(p), 0)), math.Pow10(max(-Digits.Get(p), 0))
 	roughly := up / down
@@ -117,7 +118,7 @@ func roundExactly(x, up, down float64) float64 {
 	return math.Copysign(units*down/up, x)
 }
 
-func clipper(p params.Set, _ types.Field) (pipeline.Transformer, error) {
+func clipper(p params.Set) (*unary.UnaryTransformer[float64, float64], error) {
 	low, high := clipMin.Get(p), clipMax.Get(p)
 	if !(low <= high) {
 		return nil, fmt.Errorf("%w: min is %g and max is %g; want min no greater than max", params.ErrInvalid, low, high)

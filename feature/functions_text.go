@@ -6,7 +6,6 @@ import (
 
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
 	"github.com/stagecraft/stagecraft/feature/internal/javaregex"
-	"github.com/stagecraft/stagecraft/feature/internal/kernel"
 	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -29,13 +28,13 @@ var (
 	// Trim removes white space, as Unicode defines it, from both ends.
 	Trim = stock.Register("trim", unary.NewChunk(types.String, trimSpaces))
 	// Split cuts text at each separator, which is not a pattern. It keeps empty parts: "" gives [""].
-	Split = stock.Register("split", pipeline.NewTransformer(bindSplit, oneColumn(Separator)...))
+	Split = stock.Register("split", eachColumn(bindSplit, Separator))
 	// RegexReplace replaces every match of a pattern.
-	RegexReplace = function("regexReplace", regexReplacer, requiredPattern, Replacement)
+	RegexReplace = stock.Register("regexReplace", unary.Configure(regexReplacer, requiredPattern, Replacement))
 	// RegexExtract gives a group of the first match of a pattern, or null if nothing matches.
-	RegexExtract = stock.Register("regexExtract", pipeline.NewTransformer(bindRegexExtract, oneColumn(requiredPattern, Group)...))
+	RegexExtract = stock.Register("regexExtract", eachColumn(bindRegexExtract, requiredPattern, Group, params.HandleInvalid))
 	// RegexMatch tells whether a pattern matches anywhere in the text.
-	RegexMatch = function("regexMatch", regexMatcher, requiredPattern)
+	RegexMatch = stock.Register("regexMatch", unary.Configure(regexMatcher, requiredPattern))
 )
 
 // Params of the functions of text.
@@ -67,13 +66,18 @@ func bindSplit(b *pipeline.Binder) (pipeline.Kernel, error) {
 			return parts, nil
 		}).Bind(b)
 	}
-	b.Input(params.InputCol.Get(b.Params()), types.String)
-	b.Output(types.Field{Name: params.OutputCol.Get(b.Params()), Type: tokensType})
 	var separators colbuf.Separators
 	separators[separator[0]] = 1
-	return kernel.EachNonNullRow(func(_ *struct{}, out, in *colbuf.Column, row int) {
-		out.Child(0).AppendSplit(in.Bytes(row), &separators)
-		out.EndRow()
+	return bindValues(b, types.String, tokensType, func(_ *pipeline.Chunk, out, in *colbuf.Column) error {
+		for row := range in.Len() {
+			if in.IsNull(row) {
+				out.AppendNull()
+				continue
+			}
+			out.Child(0).AppendSplit(in.Bytes(row), &separators)
+			out.EndRow()
+		}
+		return nil
 	}), nil
 }
 
@@ -82,7 +86,7 @@ type regexFunctionScratch struct {
 	text   []byte
 }
 
-func regexReplacer(p params.Set, _ types.Field) (pipeline.Transformer, error) {
+func regexReplacer(p params.Set) (*unary.UnaryTransformer[types.RawBytes, []byte], error) {
 	pattern, err := compilePattern(p)
 	if err != nil {
 		return nil, err
@@ -107,28 +111,36 @@ func bindRegexExtract(b *pipeline.Binder) (pipeline.Kernel, error) {
 	if err := pattern.CheckGroup(group); err != nil {
 		return nil, fmt.Errorf("%w: %w", params.ErrInvalid, err)
 	}
-	b.Input(params.InputCol.Get(p), types.String)
-	b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.String})
-	return func(c *pipeline.Chunk) (err error) {
-		search := pipeline.Scratch[javaregex.Scratch](c)
-		in := colbuf.Of(c.In[0])
-		out := colbuf.Of(c.Out[0])
-		for row := 0; row < c.Len && err == nil; row++ {
-			var groups []javaregex.Span
+	extract := func(s *regexFunctionScratch, text types.RawBytes) (*[]byte, error) {
+		groups, err := pattern.Find(&s.search, text, group, 1)
+		if len(groups) == 0 {
+			return nil, err
+		}
+		s.text = text[groups[group].Start:groups[group].End]
+		return &s.text, err
+	}
+	if _, ok := params.HandleInvalid.Lookup(p); ok {
+		return unary.NewScratch(types.Nullable(types.StringBytes), extract).Bind(b)
+	}
+	// For a short text, this loop takes two thirds of the time that package unary does.
+	return bindValues(b, types.String, types.String, func(c *pipeline.Chunk, out, in *colbuf.Column) (err error) {
+		scratch := pipeline.Scratch[regexFunctionScratch](c)
+		for row := 0; row < in.Len() && err == nil; row++ {
+			var found *[]byte
 			if !in.IsNull(row) {
-				groups, err = pattern.Find(search, in.Bytes(row), group, 1)
+				found, err = extract(scratch, in.Bytes(row))
 			}
-			if len(groups) == 0 {
+			if found == nil {
 				out.AppendNull()
 			} else {
-				out.AppendBytes(in.Bytes(row)[groups[group].Start:groups[group].End])
+				out.AppendBytes(*found)
 			}
 		}
 		return err
-	}, nil
+	}), nil
 }
 
-func regexMatcher(p params.Set, _ types.Field) (pipeline.Transformer, error) {
+func regexMatcher(p params.Set) (*unary.UnaryTransformer[types.RawBytes, bool], error) {
 	pattern, err := compilePattern(p)
 	return unary.NewScratch(types.Bool, func(s *javaregex.Scratch, text types.RawBytes) (bool, error) {
 		matches, err := pattern.Find(s, text, 0, 1)

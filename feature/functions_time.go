@@ -11,16 +11,17 @@ import (
 	"github.com/stagecraft/stagecraft/params"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
+	"github.com/stagecraft/stagecraft/unary"
 )
 
 // Functions that read dates and times from text, ignoring white space around it.
 var (
 	// ParseDate gives the day that the text names.
-	ParseDate = timeParser("parseDate", types.Date, Layout)
+	ParseDate = stock.Register("parseDate", eachColumn(bindParseDate, Layout, offLayout))
 	// ParseTimestamp gives the instant that the text names, in timeZone unless the text has an offset.
 	// As in Spark, a time that daylight saving skips or repeats takes the offset from before the change:
 	// a skipped 02:15 is 03:15, and a repeated one is the earlier.
-	ParseTimestamp = timeParser("parseTimestamp", types.Timestamp, Layout.WithDefault(time.RFC3339), TimeZone)
+	ParseTimestamp = stock.Register("parseTimestamp", unary.Configure(timestampParser, Layout.WithDefault(time.RFC3339), TimeZone, offLayout))
 )
 
 // Functions that give a part of a date, or of a timestamp as it reads in timeZone, as an int32.
@@ -65,33 +66,40 @@ func loadTimeZone(p params.Set) (*time.Location, error) {
 	return zone, nil
 }
 
-func timeParser(key string, output types.Type[time.Time], own ...params.Decl) *pipeline.FuncTransformer {
-	return stock.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		p := b.Params()
-		layout := Layout.Get(p)
-		zone, err := loadTimeZone(p)
-		hasOffset := strings.Contains(layout, "Z07") || strings.Contains(layout, "-07")
-		parse := time.ParseInLocation
-		if zone != time.UTC && !hasOffset && !p.Format1() { // format 1 left the choice to package time
-			parse = parseClockTime
+var offLayout = errorOrNull("text that does not fit the layout")
+
+// bindParseDate writes a kernel, since package unary would add a third to the time of a plain date.
+func bindParseDate(b *pipeline.Binder) (pipeline.Kernel, error) {
+	layout := Layout.Get(b.Params())
+	isPlain := layout == time.DateOnly
+	parse := func(out *colbuf.Column, text string) bool {
+		var date time.Time
+		if isPlain && readPlainDate(&date, text) {
+			return castTime(out, date)
 		}
-		plain := layout == time.DateOnly && zone == time.UTC
-		b.Input(params.InputCol.Get(p), types.String)
-		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: output})
-		return castKernel((*colbuf.Column).LentText, func(out *colbuf.Column, text string) bool {
-			if plain {
-				var date time.Time
-				if readPlainDate(&date, text) {
-					return castTime(out, date)
-				}
-			}
-			t, err := parse(layout, unicode15.TrimSpace(text), zone)
-			if err != nil {
-				return false
-			}
-			return castTime(out, t)
-		}, unlessKept(p, "want a %s in the layout %q", output, layout)), err
-	}, oneColumn(append(own, errorOrNull("text that does not fit the layout"))...)...))
+		date, err := time.ParseInLocation(layout, unicode15.TrimSpace(text), time.UTC)
+		return err == nil && castTime(out, date)
+	}
+	invalid := unlessTolerated(b.Params(), "want a date in the layout %q", layout)
+	return skipNewNulls(b, bindValues(b, types.String, types.Date, castKernel((*colbuf.Column).LentText, parse, invalid))), nil
+}
+
+func timestampParser(p params.Set) (*unary.UnaryTransformer[types.RawBytes, time.Time], error) {
+	layout := Layout.Get(p)
+	zone, err := loadTimeZone(p)
+	hasOffset := strings.Contains(layout, "Z07") || strings.Contains(layout, "-07")
+	parse := time.ParseInLocation
+	if zone != time.UTC && !hasOffset && !p.Format1() { // format 1 left the choice to package time
+		parse = parseClockTime
+	}
+	invalid := invalidValue("want a timestamp in the layout %q", layout)
+	return unary.NewScratch(types.Timestamp, func(_ *struct{}, text types.RawBytes) (time.Time, error) {
+		t, err := parse(layout, unicode15.TrimSpace(colbuf.AsString(text)), zone)
+		if err != nil {
+			return t, invalid
+		}
+		return t, nil
+	}), err
 }
 
 // parseClockTime is time.ParseInLocation for a layout without an offset, but with Spark's choice where
@@ -139,23 +147,20 @@ func twoDigits(text string) int {
 }
 
 func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
-	return stock.Register(key, pipeline.NewTransformer(func(b *pipeline.Binder) (pipeline.Kernel, error) {
+	return stock.Register(key, eachColumn(func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		p := b.Params()
 		zone, err := loadTimeZone(p)
-		name, as := params.InputCol.Get(p), types.Timestamp
-		if t := b.Field(name).Type; t.Kind() == types.KindDate { // a day is the same everywhere
+		as := types.Timestamp
+		if t := valueType(b); t.Kind() == types.KindDate { // a day is the same everywhere
 			zone, as = time.UTC, types.Date
 		} else if types.IsClockTime(t) && !p.Format1() { // it reads as it was typed
 			zone = time.UTC
 		}
-		b.Input(name, as)
-		b.Output(types.Field{Name: params.OutputCol.Get(p), Type: types.Int32})
-		return func(c *pipeline.Chunk) error {
+		return bindValues(b, as, types.Int32, func(c *pipeline.Chunk, out, in *colbuf.Column) error {
 			const manyRows, mostDays, secondsPerDay = 1024, 1 << 15, 24 * 60 * 60
-			in := colbuf.Of(c.In[0])
-			parts := colbuf.Grow[int32](colbuf.Of(c.Out[0]), c.Len)
+			parts := colbuf.Grow[int32](out, in.Len())
 			known := pipeline.Scratch[[]int16](c) // caches the part of each day from 1970, as dates repeat; 0 means not yet known
-			if *known == nil && c.Len >= manyRows && as.Equal(types.Date) {
+			if *known == nil && in.Len() >= manyRows && as.Equal(types.Date) {
 				*known = make([]int16, mostDays)
 			}
 			for row := range parts {
@@ -170,8 +175,8 @@ func timePart(key string, part func(time.Time) int) *pipeline.FuncTransformer {
 				}
 				parts[row] = int32((*known)[day])
 			}
-			colbuf.Of(c.Out[0]).CopyNulls(in)
+			out.CopyNulls(in)
 			return nil
-		}, err
-	}, oneColumn(TimeZone)...))
+		}), err
+	}, TimeZone))
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -123,27 +124,85 @@ func (b *Binder) matchAll(inputs []string) ([]string, error) {
 		}
 	}
 	for _, input := range inputs {
-		// With no table at all, the stage is only being asked what it wants.
-		if !isPattern(input) || b.Has(input) || g.input.Len() == 0 {
-			add(input)
-			continue
-		}
-		pattern, err := compilePattern(input)
+		found, err := b.match(input)
 		if err != nil {
 			return nil, err
 		}
-		found := false
-		for position, name := range g.scope.Names() {
-			if pattern.MatchString(name) && !g.slots[g.visible[position]].hidden {
-				add(name)
-				found = true
-			}
+		// With no table at all, the stage is only being asked what it wants.
+		if len(found) == 0 && g.input.Len() == 0 {
+			found = []string{input}
 		}
-		if !found {
-			return nil, fmt.Errorf("%w matches the pattern %q; the columns are %s", types.ErrNoColumn, input, names.List(g.scope.Names()))
+		if len(found) == 0 {
+			return nil, g.errNoMatch(input)
+		}
+		for _, name := range found {
+			add(name)
 		}
 	}
 	return matched.Names(), nil
+}
+
+// match returns the columns that input matches if it is a pattern, or else input itself.
+func (b *Binder) match(input string) (found []string, err error) {
+	g := b.graph
+	if !isPattern(input) || b.Has(input) || slices.Contains(g.offered, input) {
+		return []string{input}, nil
+	}
+	if g.input.Len() == 0 && g.offered == nil {
+		return nil, nil
+	}
+	pattern, err := compilePattern(input)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range g.offered {
+		if pattern.MatchString(name) {
+			found = append(found, name)
+		}
+	}
+	for position, name := range g.scope.Names() {
+		if pattern.MatchString(name) && !g.slots[g.visible[position]].hidden {
+			found = append(found, name)
+		}
+	}
+	return found, nil
+}
+
+func (g *graph) errNoMatch(pattern string) error {
+	return fmt.Errorf("%w matches the pattern %q; the columns are %s", types.ErrNoColumn, pattern, names.List(g.scope.Names()))
+}
+
+// Drop removes the columns that have these names or match these patterns: later stages and the
+// result do not see them. It does not make the stage depend on them, so a name that matches
+// nothing is an error only for [Pipeline.Fit].
+func (b *Binder) Drop(columns ...string) {
+	g := b.graph
+	dropped := map[string]bool{}
+	for _, column := range columns {
+		found, err := b.match(column)
+		b.fail(err)
+		if len(found) == 0 {
+			g.undropped = cmp.Or(g.undropped, error(b.step.fail(g.errNoMatch(column))))
+		}
+		for _, name := range found {
+			position, err := g.scope.Resolve(name, types.ErrNoColumn)
+			if err == nil {
+				name = g.scope.Names()[position]
+			} else {
+				g.undropped = cmp.Or(g.undropped, error(b.step.fail(err)))
+			}
+			dropped[name] = true
+		}
+	}
+	g.offered = slices.DeleteFunc(g.offered, func(name string) bool { return dropped[name] })
+	scope, visible := g.scope, g.visible
+	g.scope, g.visible = names.NewIndex(len(visible)), nil
+	for position, name := range scope.Names() {
+		if !dropped[name] {
+			g.scope.Add(name)
+			g.visible = append(g.visible, visible[position])
+		}
+	}
 }
 
 func compilePattern(pattern string) (*regexp.Regexp, error) {

@@ -29,6 +29,8 @@ type graph struct {
 
 	unmet       []types.Field // each request to read a missing column, with the type it was wanted as, or nil
 	preferences []Want        // what stages prefer of missing columns
+	offered     []string      // with no input, the columns that patterns may match all the same
+	undropped   error         // of the first name that a stage would drop, and that matches no column
 }
 
 // A slot holds one column while a chunk passes through the steps.

@@ -28,10 +28,18 @@ type Pass struct {
 // NextPass returns the next pass of a fit on data with the given schema or, if none is left to
 // make, the model.
 func (p *Pipeline) NextPass(input *types.Schema) (*Pass, *Model, error) {
+	return p.nextPass(input, false) // a worker may be sent only the columns that stages read
+}
+
+// nextPass is NextPass. If the schema is whole, it must also have each column that a stage drops.
+func (p *Pipeline) nextPass(input *types.Schema, isWhole bool) (*Pass, *Model, error) {
 	for {
 		g, err := p.bind(input)
 		if err != nil {
 			return nil, nil, err
+		}
+		if isWhole && g.undropped != nil {
+			return nil, nil, g.undropped
 		}
 		if settled := g.settledStages(); settled != nil {
 			p = &Pipeline{sequence{settled, p.inputs}}

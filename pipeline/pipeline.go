@@ -59,7 +59,7 @@ func (p *Pipeline) fit(ctx context.Context, source frame.Source, options []Optio
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		pass, model, err := p.NextPass(source.Schema())
+		pass, model, err := p.nextPass(source.Schema(), p.inputs == nil)
 		if pass == nil {
 			return model, err
 		}

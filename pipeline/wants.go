@@ -39,20 +39,21 @@ func (b *Binder) prefer(preference Want) {
 }
 
 // Wants returns what the stages want of each column that they read from the input. It needs no data.
-func (p *Pipeline) Wants() []Want { return p.wants() }
+// A pattern stands for those of the given columns that it matches or, if there are none, for itself.
+func (p *Pipeline) Wants(columns ...string) []Want { return p.wants(columns) }
 
 // Wants is like [Pipeline.Wants]. It has no preferences, since they would change what a stage sees
 // after it has been fitted.
-func (m *Model) Wants() []Want {
+func (m *Model) Wants(columns ...string) []Want {
 	notDoubles := map[string]bool{}
-	for _, stage := range m.probe(m.inputs) {
+	for _, stage := range m.probe(m.inputs, columns) {
 		for _, request := range stage.requests {
 			if !types.Double.Equal(request.Type) {
 				notDoubles[request.Name] = true
 			}
 		}
 	}
-	wants := m.wants()
+	wants := m.wants(columns)
 	for i, want := range wants {
 		wants[i] = Want{Name: want.Name, Required: want.Required, AsDoubles: m.inputs != nil && !notDoubles[want.Name]}
 	}
@@ -67,9 +68,10 @@ type asking struct {
 
 // probe binds each stage to an input without columns, and returns what it asked for. A stage that
 // looks at a column sees its type in assumed, or else a double.
-func (s sequence) probe(assumed *types.Schema) []asking {
+func (s sequence) probe(assumed *types.Schema, columns []string) []asking {
 	nothing, _ := types.NewSchema() // cannot fail
 	g := newGraph(nothing, assumed, len(s.stages))
+	g.offered = slices.Clone(columns)
 	asked := make([]asking, len(s.stages))
 	for position, stage := range s.stages {
 		g.unmet, g.preferences = nil, nil
@@ -83,8 +85,8 @@ func (s sequence) probe(assumed *types.Schema) []asking {
 
 // wants binds the stages twice, once as if every column held numbers and once as if it held text.
 // A stage requires a type unless the second binding shows that it takes the column in another way too.
-func (s sequence) wants() []Want {
-	onNumbers := s.probe(nil)
+func (s sequence) wants(columns []string) []Want {
+	onNumbers := s.probe(nil, columns)
 	var texts []types.Field
 	tallies := map[string]*tally{}
 	for _, stage := range onNumbers {
@@ -96,7 +98,7 @@ func (s sequence) wants() []Want {
 		}
 	}
 	allText, _ := types.NewSchema(texts...) // the names are distinct
-	for position, onText := range s.probe(allText) {
+	for position, onText := range s.probe(allText, columns) {
 		textTypes := map[string]types.DataType{}
 		for _, request := range onText.requests {
 			textTypes[request.Name] = request.Type

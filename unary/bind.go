@@ -95,8 +95,11 @@ func (d definition[I, O]) bindOne(b *pipeline.Binder, result types.Field) (pipel
 		return nil, err
 	}
 	handleInvalid := params.HandleInvalid.Get(p)
-	k := &binding[I, O]{slots: len(d.slots), skipsBad: handleInvalid == "skip" && !p.Format1()}
-	isTolerant := k.skipsBad || handleInvalid == "keep" && !p.Format1()
+	if p.Format1() && !d.isConfigured {
+		handleInvalid = "error"
+	}
+	k := &binding[I, O]{slots: len(d.slots), skipsBad: handleInvalid == "skip"}
+	isTolerant := k.skipsBad || handleInvalid == "keep"
 	k.loop, err = d.newLoop(p, isTolerant)
 	if err != nil {
 		return nil, err

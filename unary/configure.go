@@ -19,7 +19,7 @@ func Configure[F form[F]](build func(params.Set) (F, error), decls ...params.Dec
 }
 
 func (*UnaryTransformer[I, O]) configured(build func(params.Set) (*UnaryTransformer[I, O], error), decls []params.Decl) *UnaryTransformer[I, O] { //nolint:unused // Configure calls it
-	return definition[I, O]{output: types.Of[O](), build: build, hasBuiltOutput: true}.with(newSet(true, decls))
+	return definition[I, O]{output: types.Of[O](), build: build, hasBuiltOutput: true, isConfigured: true}.with(newSet(true, decls))
 }
 
 func (*Learner[S]) configured(build func(params.Set) (*Learner[S], error), decls []params.Decl) *Learner[S] { //nolint:unused // Configure calls it
@@ -42,6 +42,7 @@ func (d definition[I, O]) resolve(p params.Set) (definition[I, O], error) {
 		return d, err
 	}
 	inner, err := built.resolve(p)
+	inner.isConfigured = d.isConfigured
 	if d.check != nil {
 		inner.check = d.check
 	}

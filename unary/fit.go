@@ -93,6 +93,8 @@ func (h *holder[L, S]) unmarshal(data []byte) error {
 }
 
 // A Summary of type A takes in rows one at a time. It is a pointer or a map, and is saved as JSON.
+// If it has a method Finish() error, that is called after the last row, to refuse the fit or to let
+// go of what need not be saved.
 type Summary[A, L any] interface {
 	// Add takes in a row, which it may keep.
 	Add(L)
@@ -168,7 +170,12 @@ func (s *streamer[A, L]) addAll(values []L) {
 
 func (s *streamer[A, L]) merge(later gatherer[A]) { s.summary.Merge(later.(*streamer[A, L]).summary) }
 
-func (s *streamer[A, L]) finish() (A, error) { return s.summary, nil }
+func (s *streamer[A, L]) finish() (A, error) {
+	if finisher, ok := any(s.summary).(interface{ Finish() error }); ok {
+		return s.summary, finisher.Finish()
+	}
+	return s.summary, nil
+}
 
 func (s *streamer[A, L]) heldBytes() int { return 0 }
 

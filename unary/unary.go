@@ -46,7 +46,11 @@ type definition[I, O any] struct {
 	build          func(params.Set) (*UnaryTransformer[I, O], error)
 	hasBuiltOutput bool // and in place of output, which is then only the likely type
 
-	rule     fuse.Rule // nil unless the function can be fused
+	rule fuse.Rule // nil unless the function can be fused
+	// isConfigured marks the work of [Configure]. Any other stage that format 1 saved with a param
+	// handleInvalid gave that its own meaning.
+	isConfigured bool
+
 	check    func(types.Field) error
 	slots    []string
 	examples []I

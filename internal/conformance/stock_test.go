@@ -51,6 +51,8 @@ var (
 		frame.Col("text", []*string{new("2024-02-29"), new("1969-07-20"), nil, new("2024-02-29")}),
 		frame.Col("stamp", []*string{nil, new("2024-02-29T01:02:03Z"), new("1969-07-20T20:17:00Z"), nil}),
 		frame.Col("time", []*time.Time{new(time.Unix(1e9, 0)), nil, new(time.Unix(-1e8, 0)), nil}),
+		frame.Col("numbers", []*[]float64{{1, 2}, nil, {0, 3}, {4, 0}}),
+		frame.Col("vector", []*types.Vector{new(types.Dense(1, 2)), nil, new(types.Sparse(2, nil, nil)), nil}),
 		frame.Col("list", []*[]string{{"a", "b"}, {"c"}, nil, {"d"}}))))
 
 	// plausible has values, as JSON, to try for a param that a function cannot do without.
@@ -76,7 +78,11 @@ func everydayUses(t *testing.T, entry registry.Entry) (uses []use) {
 		}
 		for _, set := range sets {
 			stage := entry.Stage.WithParams(set)
-			if _, err := pipeline.NewModel(stage).Transform(t.Context(), everyday); err == nil {
+			model, err := pipeline.New(stage).Fit(t.Context(), everyday)
+			if err == nil {
+				_, err = model.Transform(t.Context(), everyday)
+			}
+			if err == nil {
 				uses = append(uses, use{entry.Key + " of " + name, pipeline.New(stage), everyday})
 				break
 			}

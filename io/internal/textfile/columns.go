@@ -59,7 +59,11 @@ func (o *Options) Choose(fileNames []string) (columns []Column, wanted []int) {
 			selected[position] = true
 		}
 	}
-	for _, want := range o.wants {
+	wants := o.wants
+	if o.wantsOf != nil {
+		wants = o.wantsOf(fileNames...)
+	}
+	for _, want := range wants {
 		for _, position := range index.Matches(want.Name) {
 			if !read[position] || want.Name == fileNames[position] {
 				columns[position].Want = want

@@ -26,23 +26,32 @@ type Options struct {
 	Copying  bool            // the result is written in the file's own format
 
 	wants      []pipeline.Want
-	knowsReads bool // the model has said which columns it reads
+	wantsOf    func(columns ...string) []pipeline.Want // nil unless the wants depend on the columns, through a pattern
+	knowsReads bool                                    // the model has said which columns it reads
 }
 
 // ForFit reads the file as the stages of p want it.
 func (o *Options) ForFit(p *pipeline.Pipeline) {
 	o.Fitting = true
-	o.wants = p.Wants()
+	o.ask(p.Wants)
 }
 
 // ForModel reads the file as model's training data was read.
 func (o *Options) ForModel(model *pipeline.Model, selected []string) {
 	o.Model = model
-	o.wants = model.Wants()
+	o.ask(model.Wants)
 	if len(selected) > 0 {
 		o.Selected = slices.Clone(selected)
 	}
-	o.knowsReads = model.Inputs() != nil || bindsTo(model, o.wants)
+	o.knowsReads = model.Inputs() != nil || o.wantsOf == nil && bindsTo(model, o.wants)
+}
+
+// ask records what stages want of the file's columns.
+func (o *Options) ask(wantsOf func(columns ...string) []pipeline.Want) {
+	o.wants = wantsOf()
+	if slices.ContainsFunc(o.wants, func(want pipeline.Want) bool { return strings.ContainsAny(want.Name, "*?") }) {
+		o.wantsOf = wantsOf
+	}
 }
 
 // bindsTo reports whether model can run on the wanted columns alone.

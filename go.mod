@@ -17,6 +17,8 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/tphakala/simd v1.16.0
 	github.com/twmb/murmur3 v1.2.2
+	github.com/zeebo/xxh3 v1.2.1
+	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
@@ -35,6 +37,5 @@ require (
 	github.com/prometheus/common v0.72.0 // indirect
 	github.com/prometheus/procfs v0.22.0 // indirect
 	github.com/spf13/pflag v1.1.0 // indirect
-	github.com/zeebo/xxh3 v1.2.1 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )

@@ -26,6 +26,7 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitDrift   = 3
 	exitSignal  = 128 // plus the signal's number, as shells have it
 )
 
@@ -72,8 +73,8 @@ func (s *standardOutput) Write(data []byte) (int, error) {
 }
 
 // Run runs the command, whose name is args[0], and returns its exit status: 0, 1 for bad data or
-// a bad model, 2 for bad usage, or 130 if ctx was cancelled. Under [Main], a signal gives 128 plus
-// its number.
+// a bad model, 2 for bad usage, 3 for drift past a threshold, or 130 if ctx was cancelled. Under
+// [Main], a signal gives 128 plus its number.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
 	root := &cobra.Command{
@@ -84,7 +85,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceErrors: true,
 	}
 	loader := new(modelLoader)
-	root.AddCommand(fitCommand(), transformCommand(), serveCommand(), inspectCommand(), stagesCommand(),
+	root.AddCommand(fitCommand(), transformCommand(), serveCommand(), describeCommand(), explainCommand(), inspectCommand(), stagesCommand(),
 		worker.Command(worker.Host{Guard: guard, LoadModel: loader.model, LoadPipeline: loader.pipeline}))
 	out := &standardOutput{Writer: stdout}
 	root.SetArgs(append([]string{}, args[1:]...))
@@ -94,6 +95,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 	command, err := root.ExecuteContextC(ctx)
 	_, failed := errors.AsType[failure](err)
+	_, hasDrifted := errors.AsType[drifted](err)
 	switch {
 	case err == nil:
 		return 0
@@ -103,6 +105,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 			return exitSignal + int(number)
 		}
 		return exitSignal + int(syscall.SIGINT)
+	case hasDrifted:
+		fmt.Fprintf(stderr, "%s: %s\n", name, oneLine(err))
+		return exitDrift
 	case out.closed:
 		return 0
 	case failed:
@@ -149,11 +154,13 @@ func guard(run func() error) (err error) {
 	return run()
 }
 
-// operands returns the check that a command has exactly the named arguments.
+// operands returns the check that a command has exactly the named arguments. If the last name
+// ends in "...", it may be given several times.
 func operands(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if len(args) != len(names) {
-			return fmt.Errorf("want %s, got %d arguments", strings.Join(names, " and "), len(args))
+		isRepeated := strings.HasSuffix(names[len(names)-1], "...")
+		if len(args) < len(names) || len(args) > len(names) && !isRepeated {
+			return fmt.Errorf("want %s, got %d arguments", strings.TrimSuffix(strings.Join(names, " and "), "..."), len(args))
 		}
 		return nil
 	}

@@ -14,24 +14,26 @@ import (
 
 func fitCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "fit PIPELINE DATA -o MODEL.json",
+		Use:   "fit PIPELINE DATA... -o MODEL.json",
 		Short: "Fit a pipeline to a data file and save the model",
 		Long: `Fit a pipeline to a data file of any size, and save the model.
 
-PIPELINE is a JSON file such as
-  {"format": 1, "stages": [
-    {"kind": "StringIndexer", "params": {"inputCol": "city", "outputCol": "cityIndex"}}]}
-The stages command lists the kinds and their params. DATA may be - for stdin.`,
-		Args: operands("PIPELINE", "DATA"),
+PIPELINE is a YAML or JSON file such as
+  stages:
+    - kind: StringIndexer
+      params: {inputCol: city, outputCol: cityIndex}
+The stages command lists the kinds and their params.
+` + dataHelp,
+		Args: operands("PIPELINE", "DATA..."),
 	}
 	output := command.Flags().StringP("output", "o", "", "model `file` to write, or - for stdout")
 	refit := command.Flags().Bool("refit", false, "forget what the stages of PIPELINE have learned, and fit them anew")
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
-		if err := checkModelOutput(*output, args[0], args[1]); err != nil {
+		if err := in.check(args[1:]...); err != nil {
 			return err
 		}
-		if err := in.check(args[1]); err != nil {
+		if err := checkModelOutput(*output, args[0], in); err != nil {
 			return err
 		}
 		var options []modelio.Option
@@ -46,7 +48,7 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 		if err != nil {
 			return err
 		}
-		return in.with(command, args[1], purpose{fit: p}, func(source frame.Source) error {
+		err = in.with(command, purpose{fit: p}, func(source frame.Source) error {
 			model, err := p.Fit(command.Context(), source, in.countDrops())
 			in.progress.clear()
 			if err != nil {
@@ -57,6 +59,7 @@ The stages command lists the kinds and their params. DATA may be - for stdin.`,
 			}
 			return modelio.Save(*output, model)
 		})
+		return loader.blame(args[0], loader.addAsker(args[0], p, in, err))
 	})
 	return command
 }
@@ -88,13 +91,13 @@ func leftToFit(p *pipeline.Pipeline, path string, refit bool) (*pipeline.Pipelin
 }
 
 // checkModelOutput finds what would otherwise lose a long fit, the pipeline or the data.
-func checkModelOutput(output, pipeline, data string) error {
+func checkModelOutput(output, pipeline string, data *input) error {
 	switch {
 	case output == "":
 		return usagef("give the model file to write with -o")
 	case isStdout(output):
 		return nil
-	case sameFile(output, data):
+	case data.has(output):
 		return usagef("-o %s would replace the data with the model", output)
 	case sameFile(output, pipeline):
 		return usagef("-o %s would replace the pipeline with the model", output)

@@ -20,7 +20,7 @@ import (
 // A format is the verbs of one data format.
 type format struct {
 	family string // of text, whose columns have no types of their own: "csv" or "json"; else ""
-	open   func(context.Context, *input) (frame.Source, error)
+	open   func(context.Context, *input, *dataFile) (frame.Source, error)
 	write  func(context.Context, string, frame.Source) error
 	encode func(context.Context, io.Writer, frame.Source) error
 }
@@ -41,7 +41,7 @@ var (
 	}
 )
 
-func textFormat[O any](family string, open func(context.Context, *input) (frame.Source, error),
+func textFormat[O any](family string, open func(context.Context, *input, *dataFile) (frame.Source, error),
 	write func(context.Context, string, frame.Source, ...O) error,
 	encode func(context.Context, io.Writer, frame.Source, ...O) error, options ...O,
 ) format {
@@ -86,10 +86,10 @@ func choiceFlag(command *cobra.Command, value *string, name, usage string, choic
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func openParquet(ctx context.Context, in *input) (frame.Source, error) {
-	return parquetio.Open(ctx, in.path, parquetio.WithProgress(in.progress.report))
+func openParquet(ctx context.Context, _ *input, file *dataFile) (frame.Source, error) {
+	return parquetio.Open(ctx, file.path, parquetio.WithProgress(file.report))
 }
 
-func openArrow(ctx context.Context, in *input) (frame.Source, error) {
-	return arrowio.Open(ctx, in.path, arrowio.WithProgress(in.progress.report))
+func openArrow(ctx context.Context, _ *input, file *dataFile) (frame.Source, error) {
+	return arrowio.Open(ctx, file.path, arrowio.WithProgress(file.report))
 }

@@ -14,30 +14,43 @@ import (
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/io/sparkio"
+	"github.com/stagecraft/stagecraft/see"
 )
 
 func inspectCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "inspect MODEL|DATA",
+		Use:   "inspect MODEL|DATA...",
 		Short: "Show a model's stages, or a data file's schema and first rows",
 		Long: `Show a model's or a pipeline's stages, params and needed columns, or a data file's schema and
 first rows. MODEL is a model file, or a directory that Spark saved.
-A model that this program cannot load is still shown, with the reason and exit status 1.`,
-		Args: operands("MODEL or DATA"),
+A model that this program cannot load is still shown, with the reason and exit status 1.
+` + dataHelp,
+		Args: operands("MODEL or DATA..."),
 	}
 	rows := addRowsFlag(command)
+	graph := command.Flags().Bool("graph", false, "print the model's columns and stages as a Mermaid flowchart")
+	asJSON := addJSONFlag(command)
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
-		if in.from == "" && isSparkModel(args[0]) {
+		isOneFile := len(args) == 1 && in.from == ""
+		switch {
+		case *graph && !isOneFile:
+			return usagef("--graph is for one model")
+		case *graph:
+			return graphModel(command.OutOrStdout(), loader, args[0], *asJSON)
+		case *asJSON:
+			return usagef("--json is for --graph; for data, use describe")
+		}
+		if isOneFile && isSparkModel(args[0]) {
 			return inspectSparkModel(command.OutOrStdout(), loader, args[0])
 		}
-		if in.from == "" && isModelFile(args[0]) {
+		if isOneFile && isModelFile(args[0]) {
 			return inspectModel(command.OutOrStdout(), loader, args[0])
 		}
-		if err := in.check(args[0]); err != nil {
+		if err := in.check(args...); err != nil {
 			return err
 		}
-		return in.with(command, args[0], purpose{}, func(source frame.Source) error {
+		return in.with(command, purpose{}, func(source frame.Source) error {
 			return showTable(command.Context(), command.OutOrStdout(), in.progress, source.Schema().String()+"\n", source, *rows)
 		})
 	})
@@ -46,6 +59,9 @@ A model that this program cannot load is still shown, with the reason and exit s
 
 // isModelFile tells a model from JSON data, which shares its extension, by how it begins.
 func isModelFile(path string) bool {
+	if isYAML(path) {
+		return true
+	}
 	info, err := os.Stat(path)
 	if name := formatOf(path); err != nil || !info.Mode().IsRegular() || name != "" && name != "json" {
 		return false
@@ -56,7 +72,7 @@ func isModelFile(path string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 256)) // a failure comes up again when the file is read
-	return regexp.MustCompile(`^[^[{]*\{\s*("format"\s*:\s*\d|"(stages|inputs)"\s*:\s*\[)`).Match(bytes.ReplaceAll(head, []byte{0}, nil))
+	return regexp.MustCompile(`^[^[{]*\{\s*("format"\s*:\s*\d|"\$schema"|"(stages|inputs)"\s*:\s*\[)`).Match(bytes.ReplaceAll(head, []byte{0}, nil))
 }
 
 // isSparkModel tells a directory that Spark ML saved, even if it is not whole, from one of data.
@@ -75,8 +91,20 @@ func inspectSparkModel(stdout io.Writer, loader *modelLoader, path string) error
 	return err
 }
 
+func graphModel(stdout io.Writer, loader *modelLoader, path string, asJSON bool) error {
+	model, err := loader.model(path)
+	if err != nil {
+		return err
+	}
+	chart, err := see.Graph(model)
+	if err != nil {
+		return loader.blame(path, err)
+	}
+	return show(stdout, chart, asJSON, func(int) string { return chart.String() })
+}
+
 func inspectModel(stdout io.Writer, loader *modelLoader, path string) error {
-	file, err := os.Open(path)
+	file, err := openAsJSON(path)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stagecraft/stagecraft/cli/internal/yamlfile"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/io/sparkio"
 	"github.com/stagecraft/stagecraft/pipeline"
@@ -13,7 +16,10 @@ import (
 )
 
 // A modelLoader opens the MODEL and PIPELINE arguments: our files, or directories that Spark saved.
-type modelLoader struct{ mappings []string }
+type modelLoader struct {
+	mappings []string
+	yaml     atomic.Pointer[yamlfile.File] // the last YAML file that it loaded, for the lines in errors
+}
 
 func addModelFlags(command *cobra.Command) *modelLoader {
 	l := new(modelLoader)
@@ -23,17 +29,18 @@ func addModelFlags(command *cobra.Command) *modelLoader {
 }
 
 func (l *modelLoader) model(path string) (*pipeline.Model, error) {
-	return loadEither(l, path, modelio.Load, sparkio.Load)
+	return loadEither(l, path, modelio.Load, modelio.Read, sparkio.Load)
 }
 
 func (l *modelLoader) pipeline(path string) (*pipeline.Pipeline, error) { return l.pipelineWith(path) }
 
 func (l *modelLoader) pipelineWith(path string, options ...modelio.Option) (*pipeline.Pipeline, error) {
-	return loadEither(l, path, modelio.LoadPipeline, sparkio.LoadPipeline, options...)
+	return loadEither(l, path, modelio.LoadPipeline, modelio.ReadPipeline, sparkio.LoadPipeline, options...)
 }
 
 func loadEither[T any](l *modelLoader, path string,
-	fromFile func(string, ...modelio.Option) (*T, error), fromSpark func(string, ...sparkio.Option) (*T, error),
+	fromFile func(string, ...modelio.Option) (*T, error), fromJSON func(io.Reader, ...modelio.Option) (*T, error),
+	fromSpark func(string, ...sparkio.Option) (*T, error),
 	fileOptions ...modelio.Option,
 ) (*T, error) {
 	var options []sparkio.Option
@@ -46,6 +53,9 @@ func loadEither[T any](l *modelLoader, path string,
 	}
 	if isDirectory(path) {
 		return fromSpark(path, options...)
+	}
+	if isYAML(path) {
+		fromFile = func(path string, options ...modelio.Option) (*T, error) { return loadYAML(l, path, fromJSON, options) }
 	}
 	loaded, err := fromFile(path, fileOptions...)
 	if err == nil && options != nil {

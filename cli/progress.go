@@ -3,11 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/stagecraft/stagecraft/internal/display"
 )
@@ -23,21 +20,24 @@ type progress struct {
 	pass     int
 }
 
-func newProgress(stderr io.Writer, path string) *progress {
+func newProgress(stderr io.Writer, name string) *progress {
 	const quietFor, nameWidth = 500 * time.Millisecond, 40
-	p := &progress{name: display.Fit(displayName(path), nameWidth), due: time.Now().Add(quietFor), pass: 1}
+	const otherCells = len("reading , pass 10: 100% ") // a line that wraps cannot be erased
+	p := &progress{name: display.Fit(name, min(nameWidth, max(widthOf(stderr)-otherCells, 4))), due: time.Now().Add(quietFor), pass: 1}
 	if isTerminal(stderr) {
 		p.terminal = stderr
 	}
 	return p
 }
 
-func isTerminal(w io.Writer) bool {
-	if stdout, ok := w.(*standardOutput); ok {
-		w = stdout.Writer
+// ofPart returns what reports the progress of part i of n, which are read in turn.
+func (p *progress) ofPart(i, n int) func(done, total int64) {
+	const steps = 1000
+	return func(done, total int64) {
+		if total > 0 {
+			p.report(int64(i)*steps+steps*done/total, int64(n)*steps)
+		}
 	}
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func (p *progress) report(done, total int64) {
@@ -48,7 +48,7 @@ func (p *progress) report(done, total int64) {
 		p.pass++
 	}
 	p.done = done
-	if p.terminal == nil || total == 0 || time.Now().Before(p.due) {
+	if p.terminal == nil || time.Now().Before(p.due) {
 		return
 	}
 	p.due = time.Now().Add(interval)

@@ -11,10 +11,12 @@ import (
 	"github.com/stagecraft/stagecraft/internal/display"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/registry"
+	"github.com/stagecraft/stagecraft/see"
 )
 
 func stagesCommand() *cobra.Command {
-	return &cobra.Command{
+	var asSchema bool
+	command := &cobra.Command{
 		Use:   "stages [KIND]",
 		Short: "List the stages that this program has, or explain one's params",
 		Args:  cobra.MaximumNArgs(1),
@@ -25,6 +27,12 @@ func stagesCommand() *cobra.Command {
 			return keys, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: work(func(command *cobra.Command, args []string) error {
+			if asSchema && len(args) > 0 {
+				return usagef("--schema covers all the stages, and takes no KIND")
+			}
+			if asSchema {
+				return printSchema(command.OutOrStdout())
+			}
 			if len(args) == 0 {
 				return listStages(command.OutOrStdout())
 			}
@@ -39,6 +47,16 @@ func stagesCommand() *cobra.Command {
 			return nil
 		}),
 	}
+	command.Flags().BoolVar(&asSchema, "schema", false, "print a JSON Schema of pipeline files, for an editor")
+	return command
+}
+
+func printSchema(stdout io.Writer) error {
+	schema, err := see.PipelineSchema(registry.Default)
+	if err != nil {
+		return err
+	}
+	return writeJSON(stdout, schema)
 }
 
 func listStages(stdout io.Writer) error {

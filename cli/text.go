@@ -18,7 +18,7 @@ import (
 type textFlags struct {
 	encoding, separator, decimal, dateOrder, emptyRows string
 
-	nulls            []string
+	nulls, names     []string
 	headerRow        int
 	quotes, noQuotes bool
 	isSet            func(flag string) bool
@@ -36,13 +36,14 @@ func (t *textFlags) add(command *cobra.Command) {
 	choiceFlag(command, &t.emptyRows, "empty-rows", "CSV: what to do with a row of bare separators", emptyRowChoices...)
 	flags.StringArrayVar(&t.nulls, "null", nil, "CSV: `text` that means a missing value in any column; may be repeated")
 	flags.IntVar(&t.headerRow, "header-row", 0, "CSV: the header's `line`, from 1, or 0 for none")
+	flags.StringSliceVar(&t.names, "names", nil, "CSV: the `columns` of a file that has no header, as in a,b,c")
 	flags.BoolVar(&t.quotes, "quotes", false, "CSV: quotes enclose a field even around lines that look like rows")
 	flags.BoolVar(&t.noQuotes, "no-quotes", false, "CSV: quotes are plain text")
 }
 
 // check validates the flags for the named format.
 func (t *textFlags) check(format string) error {
-	for _, flag := range []string{"separator", "decimal", "empty-rows", "null", "header-row", "quotes", "no-quotes"} {
+	for _, flag := range []string{"separator", "decimal", "empty-rows", "null", "header-row", "names", "quotes", "no-quotes"} {
 		if t.isSet(flag) && format != "csv" && format != "tsv" {
 			return usagef("--%s is for CSV and TSV, not %s", flag, format)
 		}
@@ -70,11 +71,11 @@ func (t *textFlags) check(format string) error {
 	return nil
 }
 
-func openCSV(ctx context.Context, in *input) (frame.Source, error) {
+func openCSV(ctx context.Context, in *input, file *dataFile) (frame.Source, error) {
 	options := []csvio.Option{
-		csvio.WithTypes(in.stated), csvio.WithProgress(in.progress.report),
+		csvio.WithTypes(in.stated), csvio.WithProgress(file.report),
 		csvio.WithEncoding(in.encoding), csvio.WithDateOrder(in.dateOrder), csvio.WithNulls(in.nulls...),
-		csvio.WithEmptyRows(in.emptyRows), csvio.OnPadding(func(rows int) { in.padding.Store(int64(rows)) }),
+		csvio.WithEmptyRows(in.emptyRows), csvio.OnPadding(func(rows int) { file.padding.Store(int64(rows)) }),
 	}
 	options = append(options, optionsFor(in.purpose, csvio.ForFit, csvio.ForModel, csvio.ForCopying)...)
 	if in.separator != "" || in.from == "tsv" {
@@ -86,28 +87,39 @@ func openCSV(ctx context.Context, in *input) (frame.Source, error) {
 	if in.isSet("header-row") {
 		options = append(options, csvio.WithHeaderRow(in.headerRow))
 	}
+	if in.isSet("names") {
+		options = append(options, csvio.WithNames(trimEach(in.names)...))
+	}
 	if in.noQuotes {
 		options = append(options, csvio.WithoutQuotes())
 	}
 	if in.quotes {
 		options = append(options, csvio.WithQuotes())
 	}
-	if in.stream != nil {
-		return csvio.OpenStream(ctx, in.path, in.stream, options...)
+	if file.stream != nil {
+		return csvio.OpenStream(ctx, file.path, file.stream, options...)
 	}
-	return csvio.Open(ctx, in.path, options...)
+	return csvio.Open(ctx, file.path, options...)
 }
 
-func openJSON(ctx context.Context, in *input) (frame.Source, error) {
+func openJSON(ctx context.Context, in *input, file *dataFile) (frame.Source, error) {
 	options := []jsonio.Option{
-		jsonio.WithTypes(in.stated), jsonio.WithProgress(in.progress.report),
+		jsonio.WithTypes(in.stated), jsonio.WithProgress(file.report),
 		jsonio.WithEncoding(in.encoding), jsonio.WithDateOrder(in.dateOrder),
 	}
 	options = append(options, optionsFor(in.purpose, jsonio.ForFit, jsonio.ForModel, jsonio.ForCopying)...)
-	if in.stream != nil {
-		return jsonio.OpenStream(ctx, in.path, in.stream, options...)
+	if file.stream != nil {
+		return jsonio.OpenStream(ctx, file.path, file.stream, options...)
 	}
-	return jsonio.Open(ctx, in.path, options...)
+	return jsonio.Open(ctx, file.path, options...)
+}
+
+// trimEach removes the spaces that people type after the commas of a list.
+func trimEach(names []string) (trimmed []string) {
+	for _, name := range names {
+		trimmed = append(trimmed, strings.TrimSpace(name))
+	}
+	return trimmed
 }
 
 // optionsFor returns the options of one text format that state a purpose.

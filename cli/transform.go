@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,13 +13,14 @@ import (
 
 func transformCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "transform MODEL DATA [-o OUT]",
+		Use:   "transform MODEL DATA... [-o OUT]",
 		Short: "Add a model's columns to a data file",
 		Long: `Add a model's columns to a data file of any size.
 
 With -o the result replaces OUT in one step, so OUT may be DATA. Without it, the first rows are
-shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
-		Args: operands("MODEL", "DATA"),
+shown as a table. OUT may be - for stdout.
+` + dataHelp,
+		Args: operands("MODEL", "DATA..."),
 	}
 	var to string
 	output := command.Flags().StringP("output", "o", "", "data `file` to write, or - for stdout")
@@ -29,7 +29,7 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 	rows := addRowsFlag(command)
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
-		if err := in.check(args[1]); err != nil {
+		if err := in.check(args[1:]...); err != nil {
 			return err
 		}
 		outFormat, err := chooseOutputFormat(*output, to, in.format)
@@ -39,16 +39,17 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 		if sameFile(*output, args[0]) {
 			return usagef("-o %s would replace the model with the data", *output)
 		}
+		if len(in.files) > 1 && in.has(*output) {
+			return usagef("-o %s is one of the files to read, and would be replaced with the rows of them all", *output)
+		}
 		model, err := loader.model(args[0])
 		if err != nil {
 			return err
 		}
-		for i, name := range *selection {
-			(*selection)[i] = strings.TrimSpace(name)
-		}
+		*selection = trimEach(*selection)
 		family := formats[in.format].family
 		p := purpose{model: model, selected: *selection, copying: family != "" && family == formats[outFormat].family}
-		return in.with(command, args[1], p, func(source frame.Source) error {
+		err = in.with(command, p, func(source frame.Source) error {
 			result, err := model.Stream(source, pipeline.Select(*selection...), in.countDrops())
 			if err != nil {
 				return err
@@ -62,6 +63,7 @@ shown as a table. DATA may be - for stdin, and OUT may be - for stdout.`,
 				return formats[outFormat].write(ctx, *output, result)
 			}
 		})
+		return loader.blame(args[0], err)
 	})
 	return command
 }
@@ -89,7 +91,7 @@ func writeStdout(ctx context.Context, stdout io.Writer, reading *progress, forma
 
 // showTable prints a heading and the table of a source's first rows.
 func showTable(ctx context.Context, stdout io.Writer, reading *progress, heading string, source frame.Source, rows int) error {
-	table, err := preview(ctx, source, rows)
+	table, err := preview(ctx, source, rows, stdout)
 	reading.clear()
 	if err != nil {
 		return err
@@ -103,8 +105,7 @@ func addRowsFlag(command *cobra.Command) *int {
 }
 
 // preview returns the table of a source's first rows. It reads them all, to count and check them.
-func preview(ctx context.Context, source frame.Source, rows int) (string, error) {
-	const columns, width = 40, 60
+func preview(ctx context.Context, source frame.Source, rows int, stdout io.Writer) (string, error) {
 	var first []frame.Batch
 	total := 0
 	for f, err := range source.Scan(ctx) {
@@ -118,7 +119,7 @@ func preview(ctx context.Context, source frame.Source, rows int) (string, error)
 	if err != nil {
 		return "", err
 	}
-	table := head.Table(rows, columns, width)
+	table := tableFor(stdout, head)
 	if head.Len() < total {
 		table += fmt.Sprintf("showing %d of %d rows\n", head.Len(), total)
 	}

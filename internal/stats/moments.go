@@ -32,6 +32,13 @@ func NewMoments() *Summary[Moments] {
 	}}
 }
 
+// AddAll takes in values.
+func (m *Moments) AddAll(values []float64) {
+	one := [1]Moments{*m}
+	addDenseMoments(one[:], values)
+	*m = one[0]
+}
+
 // Mean returns the mean.
 func (m *Moments) Mean() float64 { return m.mean }
 

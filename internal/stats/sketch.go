@@ -3,6 +3,7 @@ package stats
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/stagecraft/stagecraft/internal/wire"
 )
@@ -46,6 +47,22 @@ func (s *Sketch) AddEvery(values []float64, step int) {
 func (s *Sketch) AddZeros(n int64) {
 	if n > 0 {
 		s.push(run{{key: SortKey(0), through: n}})
+	}
+}
+
+// AddCounted takes in each of values, which ascend and are not NaN, as often as counts says.
+func (s *Sketch) AddCounted(values []float64, counts []int64) {
+	var r run
+	var n int64
+	for i, value := range values {
+		if key := SortKey(value); len(r) == 0 || r[len(r)-1].key != key {
+			r = append(r, entry{key: key, below: n})
+		}
+		n += counts[i]
+		r[len(r)-1].through = n
+	}
+	if n > 0 {
+		s.push(r)
 	}
 }
 
@@ -109,8 +126,10 @@ func (s *Sketch) mergeLastRuns() {
 
 // settle puts everything in one run, and returns it.
 func (s *Sketch) settle() run {
-	s.flush()
-	s.pending = nil
+	if s.pending != nil {
+		s.flush()
+		s.pending = nil
+	}
 	for len(s.runs) > 1 {
 		s.mergeLastRuns()
 	}
@@ -153,6 +172,23 @@ func (s *Sketch) Quantiles(q *Query) []float64 {
 }
 
 func exactRank(p float64, n int64) int64 { return max(1, int64(math.Ceil(p*float64(n)))) }
+
+// Settle does the work that the next query would. Until more is added, queries then only read.
+func (s *Sketch) Settle() { s.settle() }
+
+// CountUntil returns how many values come before the first for which isPast is true, to within the
+// error. It is exact if that is none or all of them.
+func (s *Sketch) CountUntil(isPast func(float64) bool) int64 {
+	all := s.settle()
+	above := sort.Search(len(all), func(i int) bool { return isPast(valueOf(all[i].key)) })
+	switch above {
+	case 0:
+		return 0
+	case len(all):
+		return all.count()
+	}
+	return (all[above-1].through + all[above].below) / 2
+}
 
 // Mode returns the least of the most frequent values. The sketch must have no error and not be empty.
 func (s *Sketch) Mode() float64 {

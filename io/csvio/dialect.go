@@ -192,6 +192,9 @@ func (t *trial) dialect(h *head) (*dialect, error) {
 	if len(rows) > 0 {
 		d.maxFields = max(d.maxFields, shortest)
 	}
+	if h.names != nil {
+		return d, d.rename(h.names, t, width)
+	}
 	if start == 0 {
 		width = len(header.fields)
 	}
@@ -209,4 +212,20 @@ func (t *trial) dialect(h *head) (*dialect, error) {
 		taken[name] = true
 	}
 	return d, nil
+}
+
+// rename gives the columns the user's names. So many of them have values in the trial.
+func (d *dialect) rename(names []string, t *trial, filled int) error {
+	first := t.records[t.header]
+	offset := t.offset + int64(first.start)
+	if len(names) < filled || len(names) > len(first.fields) {
+		return textfile.Faultf(offset, "there are %d columns, but %s names %d", max(filled, min(len(names), len(first.fields))), namesFlag, len(names))
+	}
+	isName := func(f span, name string) bool { return strings.EqualFold(t.name(f), name) }
+	if d.header == nil && slices.EqualFunc(first.fields[:len(names)], names, isName) {
+		return textfile.Faultf(offset, "this is a header with the very names of %s, which is for a file that has none", namesFlag)
+	}
+	d.names = names
+	d.header = nil
+	return nil
 }

@@ -18,6 +18,7 @@ const (
 	dateOrderFlag = "--date-order (csvio.WithDateOrder)"
 	nullFlag      = "--null (csvio.WithNulls)"
 	headerFlag    = "--header-row (csvio.WithHeaderRow)"
+	namesFlag     = "--names (csvio.WithNames)"
 	emptyRowsFlag = "--empty-rows (csvio.WithEmptyRows)"
 	typeFlag      = "--type (csvio.WithTypes)"
 	quoteAdvice   = "read quotes as plain text with --no-quotes (csvio.WithoutQuotes)"
@@ -32,6 +33,7 @@ type options struct {
 	emptyRows          string
 	nulls              []string
 	headerRow          *int
+	names              []string
 	quote              byte
 	trustQuotes        bool
 	onPadding          func(rows int)
@@ -102,6 +104,12 @@ const keepRows, skipRows = "keep", "skip"
 // With 0 there is no header, and the columns are named _c0, _c1 and so on.
 func WithHeaderRow(line int) Option { return func(o *options) { o.headerRow = &line } }
 
+// WithNames names all the columns of a file that has no header. With [WithHeaderRow], the names
+// replace those of the header.
+func WithNames(names ...string) Option {
+	return func(o *options) { o.names = append([]string{}, names...) }
+}
+
 // WithoutQuotes reads quotes as plain text, as some TSV files need.
 func WithoutQuotes() Option { return func(o *options) { o.quote = noQuote } }
 
@@ -116,7 +124,12 @@ func gather(list []Option) (*options, error) {
 	if err := o.CheckDateOrder(); err != nil {
 		return nil, err
 	}
+	if o.names != nil && o.headerRow == nil {
+		o.headerRow = new(0)
+	}
 	switch {
+	case slices.Contains(o.names, ""), len(slices.Compact(slices.Sorted(slices.Values(o.names)))) < len(o.names):
+		return nil, fmt.Errorf("%s has a name that is empty or repeated", namesFlag)
 	case o.decimal != 0 && o.decimal != '.' && o.decimal != ',':
 		return nil, fmt.Errorf("%s is %q; want a point or a comma", decimalFlag, o.decimal)
 	case !slices.Contains([]string{"", keepRows, skipRows}, o.emptyRows):

@@ -4,7 +4,7 @@
 // in a registry, and refuses a function whose types or answers have changed. The same model
 // always gives the same bytes. An unfitted pipeline has the same format and can be typed by hand:
 //
-//	{"format": 1, "stages": [
+//	{"stages": [
 //	  {"kind": "demo.plus5", "params": {"inputCol": "id", "outputCol": "sum"}}]}
 package modelio
 
@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,6 +36,7 @@ const (
 var errTooLarge = errors.New("the file is larger than 1 GiB, the limit for a model")
 
 type file struct {
+	Schema string            `json:"$schema,omitzero"` // for an editor
 	Format int               `json:"format"`
 	Inputs *list[savedField] `json:"inputs,omitzero"` // nil unless the model was fitted
 	Stages list[savedStage]  `json:"stages"`
@@ -102,12 +104,21 @@ func parse(r io.Reader) (*file, error) {
 		return nil, errors.New("the file is empty")
 	}
 	var f file
-	if err := jsonx.Unmarshal(data, &f); err != nil || f.Format < 1 || f.Format > formatVersion || f.Stages == nil {
+	err = jsonx.Unmarshal(data, &f)
+	if f.Format == 0 && f.isTypedByHand() {
+		f.Format = formatVersion
+	}
+	if err != nil || f.Format < 1 || f.Format > formatVersion || f.Stages == nil {
 		return nil, diagnose(data, err)
 	}
 	f.Stages, err = flatten(nil, f.Stages, 0)
 	f.migrate()
 	return &f, err
+}
+
+// isTypedByHand reports whether the file has nothing that saving adds, and so needs no format.
+func (f *file) isTypedByHand() bool {
+	return f.Inputs == nil && !slices.ContainsFunc(f.Stages, func(s savedStage) bool { return s.UID != "" || s.State != nil })
 }
 
 // diagnose says what is wrong with a file that is not one of ours. Decoding it gave err, or nil.
@@ -117,6 +128,10 @@ func diagnose(data []byte, err error) error {
 	}
 	headErr := json.Unmarshal(data, &head)
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](headErr)
+	var body struct {
+		Stages jsontext.Value `json:"stages"`
+	}
+	hasStages := headErr == nil && json.Unmarshal(data, &body) == nil && body.Stages != nil
 	switch {
 	case errors.Is(headErr, io.ErrUnexpectedEOF):
 		return errors.New("the file ends too soon; it was cut short, or a bracket or quote is not closed")
@@ -125,10 +140,12 @@ func diagnose(data []byte, err error) error {
 		return fmt.Errorf("line %d is not valid JSON: %w", line, syntax.Err)
 	case head.Format > formatVersion:
 		return fmt.Errorf("the file has format %d, and this program reads up to format %d; upgrade Stagecraft", head.Format, formatVersion)
-	case head.Format >= 1 && err != nil:
+	case (head.Format >= 1 || hasStages) && err != nil:
 		return err
+	case head.Format == 0 && hasStages && body.Stages.Kind() == jsontext.KindBeginArray:
+		return errors.New(`the file was saved by a program, but has lost its "format"; put that line back`)
 	}
-	return fmt.Errorf(`not a model or a pipeline; want {"format": %d, "stages": [...]}`, formatVersion)
+	return errors.New(`not a model or a pipeline; want {"stages": [...]}`)
 }
 
 func flatten(flat, stages []savedStage, depth int) ([]savedStage, error) {

@@ -32,6 +32,9 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("column %.200q: %v", f.Column, f.Err)
 }
 
+// InColumn lets the command, which cannot name this type, say which stage asked for the column.
+func (f *Fault) InColumn() string { return f.Column }
+
 func (f *Fault) Unwrap() error { return f.Err }
 
 // Locate gives err its line, if it is a fault within c and c comes from a live input, whose text

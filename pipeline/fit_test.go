@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/pipeline/pipelinetest"
 	"github.com/stagecraft/stagecraft/types"
+	"github.com/stagecraft/stagecraft/unary"
 )
 
 func means(model *pipeline.Model) (learned []float64) {
@@ -77,6 +79,16 @@ func TestASourceThatCannotStartOverIsAnError(t *testing.T) {
 	check.Error(t, check.Err(p.Fit(t.Context(), once)), "2 rows when first read and 0 when read again")
 }
 
+func TestASourceThatGrowsIsAnError(t *testing.T) {
+	rows := 1
+	growing := frame.NewSource(counting(0).Schema(), func(ctx context.Context) iter.Seq2[*frame.Frame, error] {
+		rows++
+		return counting(rows).Scan(ctx)
+	})
+	p := pipeline.New(centre.WithInputCol("x").WithOutputCol("c"), unary.New(types.Double, math.Abs).WithInputCol("c").WithOutputCol("f"), centre.WithInputCol("f"))
+	check.Error(t, check.Err(p.Fit(t.Context(), growing)), "2 rows when first read and 3 when read again")
+}
+
 func TestADamagedStateIsRefused(t *testing.T) {
 	pass, _, err := pipeline.New(centre.WithInputCol("x")).NextPass(counting(0).Schema())
 	state := check.Must(check.Must(pass, err).MarshalState())
@@ -112,4 +124,8 @@ func TestStagesSeeAnInputAsItWasFitted(t *testing.T) {
 	out := check.Must(model.Transform(t.Context(), check.Must(frame.New(frame.Col("x", []int32{1})))))
 	check.Equal(t, seen, fitted)
 	check.Equal(t, out.Schema().String(), "x: int32\n")
+
+	own := types.Field{Name: "x", Type: types.Double, Attribute: types.Attribute{Level: types.Nominal, Count: 5}}
+	check.Must(model.Transform(t.Context(), check.Must(frame.FromBatches(check.Must(types.NewSchema(own))))))
+	check.Equal(t, seen, own)
 }

@@ -81,6 +81,9 @@ func newLayout(model *pipeline.Model, outputs []string) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.checkTypesDoNotMatter(); err != nil {
+		return nil, err
+	}
 	l.findOptional()
 	return l, l.describeNeeded()
 }

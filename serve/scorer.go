@@ -38,7 +38,8 @@ type Observer interface {
 // With no names, they are all that it can write without a label.
 //
 // If the model has not recorded the type of an input, as one that Spark saved has not, each row's
-// own value gives it. That is slower; [pipeline.Model.WithInputs] settles the types.
+// own value gives it. That is slower, and is refused where a stage would treat 1 and 1.0 apart.
+// [pipeline.Model.WithInputs] settles the types.
 func New(model *pipeline.Model, outputs ...string) (*Scorer, error) {
 	l, err := newLayout(model, outputs)
 	if err != nil {

@@ -252,3 +252,12 @@ func TestTheScorerLinksNoServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelWhoseAnswersDependOnUnrecordedTypesIsRefused(t *testing.T) {
+	imputer := check.Must(feature.Imputer.WithInputCol("x").WithOutputCol("y").FromState(feature.ImputerState{Surrogates: map[string]float64{"x": 2.75}}))
+	check.Error(t, check.Err(serve.New(pipeline.NewModel(imputer))), `whether column "x" had whole numbers`, "Model.WithInputs")
+
+	indexer := check.Must(feature.StringIndexer.WithInputCol("x").WithOutputCol("y").FromState(feature.StringIndexerState{Labels: [][]string{{"2", "1"}}}))
+	answer := check.Must(check.Must(serve.New(pipeline.NewModel(indexer))).AppendJSON(nil, []byte(`{"x": 1.0}`)))
+	check.Equal(t, string(answer), `{"y":1.0}`)
+}

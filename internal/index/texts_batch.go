@@ -16,6 +16,12 @@ const batch = 128
 func OfTexts(keys []string) (x *Texts, distinct bool) {
 	x = new(Texts)
 	x.reserve(len(keys))
+	size := 0
+	for _, key := range keys {
+		size += len(key)
+	}
+	x.text = make([]byte, 0, size)
+	x.bounds = make([]int, 1, len(keys)+1)
 	var numbers [batch]int32
 	text, bounds := []byte{}, []int{0}
 	for some := range slices.Chunk(keys, batch) {

@@ -89,12 +89,18 @@ func (l *list[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 // parse reads a file, with nested pipelines flattened.
 func parse(r io.Reader) (*file, error) {
+	var content bytes.Buffer
 	if opened, ok := r.(fs.File); ok {
-		if info, err := opened.Stat(); err == nil && info.Size() > maxFileBytes {
+		info, err := opened.Stat()
+		if err == nil && info.Size() > maxFileBytes {
 			return nil, errTooLarge
 		}
+		if err == nil {
+			content.Grow(int(info.Size()) + bytes.MinRead) // growing by steps would take twice the memory
+		}
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	_, err := content.ReadFrom(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	data := content.Bytes()
 	switch {
 	case err != nil:
 		return nil, err

@@ -6,6 +6,7 @@ FUZZTIME := 5m
 
 test:
 	go test ./...
+	go -C io/sqlio/sqlitetest test ./...
 	SIMD_DISABLE=all go test -count=1 ./feature ./predict ./internal/vecmath ./internal/conformance
 
 race:

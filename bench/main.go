@@ -70,6 +70,8 @@ func main() {
 	for _, name := range []string{"files", "vocabulary", "scaling", "cluster", "serving"} {
 		all = append(all, grouped(name, workload{Name: name, Table: "tabular"})...)
 	}
+	specials["forms"] = r.measureForms
+	all = append(all, grouped("forms", workload{Name: "forms"})...)
 	chosen := slices.DeleteFunc(all, func(w workload) bool { return !pattern.MatchString(w.Name) && !pattern.MatchString(w.group) })
 
 	check(os.MkdirAll(r.data, 0o700))

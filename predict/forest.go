@@ -84,12 +84,10 @@ func (n *Node) compile() trees.Node {
 	case n.Categories == 0:
 		node.SplitAt(n.Threshold)
 	case len(n.LeftCategories) <= n.Categories/2:
-		node.SplitOn(n.LeftCategories, trees.Exact)
+		node.SplitOff(n.LeftCategories, true)
 	default:
 		// The categories that go right are the fewer, so every other value goes left.
-		node.SplitOn(trees.Complement(n.LeftCategories, n.Categories), trees.Exact)
-		node.StartsRight = false
-		node.MissingLeft = true
+		node.SplitOff(trees.Complement(n.LeftCategories, n.Categories), false)
 	}
 	return node
 }

@@ -33,23 +33,24 @@ func plainWalk(nodes []predict.Node, v types.Vector) float64 {
 	return n.Value
 }
 
-// A few trees take dense vectors as they are, and many take their bins.
+// Sets of categories take masks. Without them, a few trees take dense vectors as they are, and many take their bins.
 func TestTreesAgreeWithAPlainWalk(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, count := range []int{1, 1, 1, 2, 3, 40} {
-		compareWithAPlainWalk(t, random, count)
+		compareWithAPlainWalk(t, random, count, false)
+		compareWithAPlainWalk(t, random, count, true)
 	}
 }
 
-func compareWithAPlainWalk(t *testing.T, random *rand.Rand, count int) {
+func compareWithAPlainWalk(t *testing.T, random *rand.Rand, count int, hasSets bool) {
 	const size = 6
 	values := []float64{nan, -nan, inf, -inf, 0, math.Copysign(0, -1), 5e-324, -1, -64, 0.5, 1, 2, 3, 63, 64, 65, 128, 149, 150, 1e30}
 	pick := func() float64 { return values[random.IntN(len(values))] }
 	forest := predict.Forest{Features: size}
 	for range count {
-		forest.Trees = append(forest.Trees, growTree(random.IntN(7), func(n *predict.Node, isLeaf bool) {
+		forest.Trees = append(forest.Trees, growTree(random.IntN(10), func(n *predict.Node, isLeaf bool) {
 			n.Value, n.Feature, n.Threshold = float64(random.IntN(1000)), random.IntN(size), pick()
-			if !isLeaf && random.IntN(2) == 0 {
+			if hasSets && !isLeaf && random.IntN(2) == 0 {
 				n.Categories = []int{2, 3, 4, 64, 65, 150}[random.IntN(6)]
 				n.LeftCategories = random.Perm(n.Categories)[:random.IntN(n.Categories+1)]
 			}
@@ -74,6 +75,13 @@ func compareWithAPlainWalk(t *testing.T, random *rand.Rand, count int) {
 		vectors[i] = types.Dense(v.AppendDense(nil)...)
 	}
 	check.Equal(t, predictions(t, model, vectors...), want)
+}
+
+func TestASplitWithNoCategoriesOnOneSideMakesNoTest(t *testing.T) {
+	tree := predict.Tree{Nodes: []predict.Node{{Categories: 3, Left: 1, Right: 2}, {Value: 1}, {Value: 2}}}
+	model := check.Must(predict.DecisionTreeRegressor.FromState(predict.Forest{Features: 1, Trees: []predict.Tree{tree}}))
+	check.Equal(t, predictions(t, model, types.Dense(0), types.Dense(nan)), []float64{2, 2})
+	check.Equal(t, predictions(t, model, types.Sparse(1, nil, nil)), []float64{2})
 }
 
 func TestLeavesCountFromTheLeft(t *testing.T) {

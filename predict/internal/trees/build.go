@@ -16,7 +16,11 @@ func NewWalker(forest [][]Node, limits Limits) (*Walker, error) {
 	if err := limits.check(forest); err != nil {
 		return nil, err
 	}
-	b := builder{Walker: &Walker{turns: make([]int, len(forest))}, features: map[featureID]*feature{}}
+	hasSets := func(nodes []Node) bool { return slices.ContainsFunc(nodes, func(n Node) bool { return n.set != nil }) }
+	if slices.ContainsFunc(forest, hasSets) {
+		return newMaskedWalker(forest), nil
+	}
+	b := builder{Walker: new(Walker), features: map[featureID]*feature{}}
 	depths := make([]int, len(forest))
 	leafNumbers := make([][]uint32, len(forest))
 	for tree, nodes := range forest {
@@ -28,14 +32,7 @@ func NewWalker(forest [][]Node, limits Limits) (*Walker, error) {
 		return nil, err
 	}
 
-	// Trees of like depth walk together, so that few steps are spent waiting for the deepest.
-	order := make([]int, len(forest))
-	for tree := range order {
-		order[tree] = tree
-	}
-	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(depths[x], depths[y]) })
-	for turn, tree := range order {
-		b.turns[tree] = turn
+	for _, tree := range b.takeTurns(depths) {
 		b.trees = append(b.trees, entry{root: b.layOut(forest[tree], leafNumbers[tree]), depth: depths[tree]})
 	}
 	for members := range slices.Chunk(b.trees, lanes) {
@@ -50,6 +47,31 @@ func NewWalker(forest [][]Node, limits Limits) (*Walker, error) {
 	return b.Walker, nil
 }
 
+// takeTurns sets the turns of trees with these depths, and returns the trees in that order. Trees of
+// like depth walk together, so that few steps are spent waiting for the deepest.
+func (f *Walker) takeTurns(depths []int) (order []int) {
+	order = make([]int, len(depths))
+	for tree := range order {
+		order[tree] = tree
+	}
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(depths[x], depths[y]) })
+	f.turns = make([]int, len(depths))
+	for turn, tree := range order {
+		f.turns[tree] = turn
+	}
+	return order
+}
+
+// indexSources lets a sparse vector find the sources of its slots, given the slot of each source.
+func (f *Walker) indexSources(slots []int) {
+	f.slots, _ = index.OfInts(slots) // a slot may be read in several ways
+	f.sourcesOf = make([][]int, len(f.slots.Keys()))
+	for source, slot := range slots {
+		number := f.slots.Find(slot)
+		f.sourcesOf[number] = append(f.sourcesOf[number], source)
+	}
+}
+
 type builder struct {
 	*Walker
 	features map[featureID]*feature
@@ -59,9 +81,8 @@ type builder struct {
 
 // A featureID tells apart the ways in which splits read the slots of a vector.
 type featureID struct {
-	slot      int
-	missing   *Range
-	indicator indicator
+	slot    int
+	missing *Range
 }
 
 // A feature gathers what all splits ask of one slot.
@@ -95,7 +116,7 @@ func (s *survey) visit(id int) (depth int) {
 	if n.child(0) != n.missingChild() && n.child(len(n.Cuts)) != n.missingChild() {
 		n.Cuts = append(slices.Clip(n.Cuts), math.Inf(1))
 	}
-	key := featureID{n.Feature, n.Missing, n.indicator}
+	key := featureID{n.Feature, n.Missing}
 	f := s.features[key]
 	if f == nil {
 		f = &feature{featureID: key}
@@ -132,20 +153,15 @@ func (b *builder) makeSources() error {
 		}
 	}
 
-	slots := make([]int, len(b.ordered))
-	for i, f := range b.ordered {
-		slots[i] = f.slot
-	}
-	b.slots, _ = index.OfInts(slots) // a slot may be read in several ways
-	b.sourcesOf = make([][]int, len(b.slots.Keys()))
+	var slots []int
 	for _, f := range b.ordered {
 		f.firstSource = len(b.sources)
-		number := b.slots.Find(f.slot)
 		for cuts := range slices.Chunk(f.cuts, b.window) {
-			b.sourcesOf[number] = append(b.sourcesOf[number], len(b.sources))
+			slots = append(slots, f.slot)
 			b.sources = append(b.sources, newSource(f.featureID, cuts))
 		}
 	}
+	b.indexSources(slots)
 	b.zeroKeys = make([]step, b.unit)
 	for i := range b.sources {
 		b.setKeys(b.zeroKeys, i, 0)
@@ -212,7 +228,7 @@ func (l *layout) halve(id, first, last int) step {
 	l.pending = append(l.pending, branch{pair, id, first, middle}, branch{pair + 1, id, middle + 1, last})
 
 	n := &l.nodes[id]
-	f := l.features[featureID{n.Feature, n.Missing, n.indicator}]
+	f := l.features[featureID{n.Feature, n.Missing}]
 	rank, _ := slices.BinarySearch(f.cuts, n.Cuts[middle])
 	key := 2 * (f.firstSource + rank/l.window)
 	if n.takesMissingAsLow() {

@@ -15,8 +15,8 @@ type test struct {
 // stepsPerBin is about how many steps must use a bin for it to pay.
 const stepsPerBin = 8
 
-// makeTests returns a test for each step. It returns nil if bins pay, or if a split needs them:
-// for an indicator, or to take a missing value for anything but the highest.
+// makeTests returns a test for each step. It returns nil if bins pay, or if a split needs them
+// to take a missing value for anything but the highest.
 func (b *builder) makeTests() []test {
 	total := 0
 	for _, tree := range b.trees {
@@ -33,7 +33,7 @@ func (b *builder) makeTests() []test {
 		}
 		key := s % b.unit
 		source := &b.sources[key/2]
-		if key%2 == 1 || source.missing != nil || source.indicator.isSet {
+		if key%2 == 1 || source.missing != nil {
 			return nil
 		}
 		rank := b.window - int(step(uint32(s))/b.unit)
@@ -61,9 +61,11 @@ func (f *Walker) walkDirectly(x *scoring.Batch, s *scratch) {
 	}
 }
 
+// shallow is the last level at which it is unlikely that all paths have ended.
+const shallow = 6
+
 // descendDirectly takes paths to their ends, a level at a time. Their vectors lie apart in values.
 func (f *Walker) descendDirectly(places []uint32, values []float64, apart, depth int) {
-	const shallow = 6 // above this level it is unlikely that all paths have ended
 	for level := range depth {
 		if level > shallow && f.haveEnded(places) {
 			return

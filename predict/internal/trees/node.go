@@ -13,7 +13,7 @@ import (
 // A Node is a split, or else a leaf, whose Left and Right are 0. A tree is a list of nodes, of which
 // the first is the root.
 //
-// Every split, on a threshold or on categories, cuts the number line into intervals that go to
+// A split, on a threshold or on categories, cuts the number line into intervals that go to
 // the two sides in turn. A value that equals a cut belongs to the interval below it.
 type Node struct {
 	Left, Right int // positions in the tree's list
@@ -23,13 +23,13 @@ type Node struct {
 	MissingLeft bool      // whether a missing value goes left
 	Missing     *Range    // what counts as missing, beside NaN; may be nil
 
-	indicator indicator
+	set *set // in place of the cuts; see [Node.SplitOff]
 }
 
-// An indicator, if it is set, makes a split read its feature as 1 if that equals category, and as 0 otherwise.
-type indicator struct {
-	isSet    bool
-	category float64
+// A set is the categories that go to one side.
+type set struct {
+	categories []int
+	goesLeft   bool
 }
 
 // A Range is the values from its first to its second, both included.
@@ -52,25 +52,15 @@ type Reading int
 
 // The readings.
 const (
-	Exact     Reading = iota // only the whole number itself
-	Floor                    // the values that round down to it
+	Floor     Reading = iota // the values that round down to it
 	Truncated                // the values that round toward zero to it
 )
 
 // SplitOn makes n send left the values that stand for one of categories, which are not negative.
 func (n *Node) SplitOn(categories []int, reading Reading) {
 	n.StartsRight = true
-	// A one-hot slot's split takes one step as an indicator, and would take two as an interval.
-	if reading == Exact && len(categories) == 1 && categories[0] <= 1 {
-		n.indicator = indicator{true, float64(categories[0])}
-		n.Cuts = []float64{0}
-		return
-	}
 	for _, category := range slices.Compact(slices.Sorted(slices.Values(categories))) {
 		low, high := Below(float64(category)), Below(float64(category)+1)
-		if reading == Exact {
-			high = float64(category)
-		}
 		if reading == Truncated && category == 0 {
 			low = -1
 		}
@@ -81,6 +71,10 @@ func (n *Node) SplitOn(categories []int, reading Reading) {
 		}
 	}
 }
+
+// SplitOff makes n send to one side the values that equal one of categories, and all others to the
+// other. The rest of the forest's splits must come from SplitOff or [Node.SplitAt] alone, and no tree may be pruned.
+func (n *Node) SplitOff(categories []int, toLeft bool) { n.set = &set{categories, toLeft} }
 
 // Complement returns the categories below count that are not listed.
 func Complement(listed []int, count int) (others []int) {

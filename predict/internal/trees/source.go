@@ -29,7 +29,7 @@ func newSource(id featureID, cuts []float64) source {
 	for cells := len(cuts); s.span > 2 && cells <= max(256, 2*len(cuts)); cells *= 2 {
 		s.divide(cells)
 	}
-	if s.span == 2 && s.missing == nil && !s.indicator.isSet {
+	if s.span == 2 && s.missing == nil {
 		s.usualLimit = farthest
 	}
 	return s
@@ -76,10 +76,6 @@ func (s *source) usualBin(first int, x float64) int {
 
 // bins returns the bin of any x twice, or for a missing value the highest bin and the lowest.
 func (s *source) bins(x float64) (high, low int) {
-	if s.indicator.isSet {
-		bin := oneIf(x == s.indicator.category)
-		return bin, bin
-	}
 	if math.IsNaN(x) || s.missing != nil && x >= s.missing[0] && x <= s.missing[1] {
 		return s.count, 0
 	}

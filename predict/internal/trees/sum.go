@@ -54,7 +54,7 @@ type adder[F float32 | float64] struct {
 	*Walker
 	base    []float64
 	turnsOf [][]int // by score: the turns of the trees that add to it, where leaves have one value
-	values  []F     // by place if leaves have one value, and otherwise leaf after leaf
+	values  []F     // place after place, as many as a leaf has
 	lines   []*Line // by leaf
 }
 
@@ -70,14 +70,13 @@ func newAdder[F float32 | float64](s Sum, f *Walker) scoring.Func {
 			a.lines = append(a.lines, s.Line(leaf))
 		}
 	}
+	byLeaf := a.values
+	a.values = make([]F, 0, len(f.leafAt)*s.Width)
+	for _, leaf := range f.leafAt {
+		a.values = append(a.values, byLeaf[int(leaf)*s.Width:][:s.Width]...)
+	}
 	if s.Width > 1 {
 		return a.addVectors
-	}
-
-	byLeaf := a.values
-	a.values = make([]F, len(f.steps))
-	for place, leaf := range f.leafAt {
-		a.values[place] = byLeaf[leaf]
 	}
 	for tree, turn := range f.turns {
 		score := 0
@@ -139,17 +138,27 @@ func (a *adder[F]) addVectors(dst []float64, x *scoring.Batch, w *scoring.Worksp
 		// Scores are added two at a time, which shares the finding of each leaf. An odd one is added twice.
 		for first := 0; first < width; first += 2 {
 			second := min(first+1, width-1)
-			p, q := F(a.base[first]), F(a.base[second])
-			for _, turn := range a.turns {
-				leaf := int(a.leafAt[s.places[turn*s.stride+row]]) * width
-				p += a.values[leaf+first]
-				q += a.values[leaf+second]
-			}
+			p, q := a.addTwo(s.places[row:], s.stride, first, second)
 			dst[row*width+first] = float64(p)
 			dst[row*width+second] = float64(q)
 		}
 	}
 	return nil
+}
+
+// addTwo returns two scores of a vector whose places lie stride apart. Outside its caller, it has
+// registers for all that it needs.
+//
+//go:noinline
+func (a *adder[F]) addTwo(places []uint32, stride, first, second int) (p, q F) {
+	values, width := a.values, len(a.base)
+	p, q = F(a.base[first]), F(a.base[second])
+	for _, turn := range a.turns {
+		at := int(places[turn*stride]) * width
+		p += values[at+first]
+		q += values[at+second]
+	}
+	return p, q
 }
 
 // addLines scores with leaves that may be linear functions.

@@ -11,11 +11,12 @@ import (
 // It first turns each feature into a small integer key, once for all trees. A split is then a [step]
 // of eight bytes with no branch to mispredict. Eight paths descend together, so that their loads
 // overlap: eight trees for one vector, or eight vectors of a batch in one tree. A small forest skips
-// the keys for dense vectors; see [test].
+// the keys for dense vectors; see [test]. A forest with sets of categories has [maskedTrees] in place of steps.
 type Walker struct {
 	steps  []step
-	tests  []test   // by place, for a small forest; otherwise nil
-	leafAt []uint32 // by place in steps: the number of the leaf that is there
+	tests  []test       // by place, for a small forest; otherwise nil
+	masked *maskedTrees // in place of both, or nil
+	leafAt []uint32     // by place: the number of the leaf that is there
 	leaves []Leaf
 	trees  []entry // in the order of walking
 	turns  []int   // by tree: its position in that order
@@ -64,6 +65,8 @@ type scratch struct {
 	dense, sparse []step // the keys of one vector
 	changed       []int  // the sources whose sparse keys are not those of zero
 	blocks        [][lanes]uint32
+
+	words, sparseWords []uint64 // of masked trees
 }
 
 // makeRoom sizes the places. Several rows are rounded up to whole blocks.
@@ -83,6 +86,8 @@ func (f *Walker) walk(x *scoring.Batch, w *scoring.Workspace) *scratch {
 		w.Trees = s
 	}
 	switch {
+	case f.masked != nil:
+		f.walkMasked(x, s)
 	case f.tests != nil && x.First.IsDense():
 		f.walkDirectly(x, s)
 	case x.Rows > 1:
@@ -206,7 +211,7 @@ func (f *Walker) Detail(field types.Field, value func(Leaf) float64) scoring.Det
 	if field.Name == "" {
 		return scoring.Detail{}
 	}
-	values := make([]float64, len(f.steps))
+	values := make([]float64, len(f.leafAt))
 	for place, leaf := range f.leafAt {
 		values[place] = value(f.leaves[leaf])
 	}

@@ -49,6 +49,9 @@ The stages command lists the kinds and their params.
 			return err
 		}
 		err = in.with(command, purpose{fit: p}, func(source frame.Source) error {
+			if err := checkFirstRows(command.Context(), p, source); err != nil {
+				return err
+			}
 			model, err := p.Fit(command.Context(), source, in.countDrops())
 			in.progress.clear()
 			if err != nil {

@@ -63,7 +63,7 @@ shown as a table. OUT may be - for stdout.
 				return formats[outFormat].write(ctx, *output, result)
 			}
 		})
-		return loader.blame(args[0], err)
+		return loader.blame(args[0], loader.addAsker(args[0], model, in, err))
 	})
 	return command
 }

@@ -2,7 +2,6 @@ package see
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/names"
@@ -17,13 +16,39 @@ type flow struct {
 	reads, writes []types.Field
 }
 
-// flowsOf returns the flow of each stage on a schema or, if that is nil or lacks a column, on the
-// inputs of the fit.
-func flowsOf(model *pipeline.Model, schema *types.Schema) ([]flow, error) {
-	wiring, err := model.Wiring(schema)
-	if errors.Is(err, types.ErrNoColumn) {
-		wiring, err = model.Wiring(nil)
+// allInputs returns every column that the model reads: as it was at the fit, or else as served has
+// it, or else as the stages require. Where nothing tells its type, it is taken to hold doubles.
+func allInputs(model *pipeline.Model, served *types.Schema) (*types.Schema, error) {
+	var fields []types.Field
+	if model.Inputs() != nil {
+		fields = model.Inputs().Fields()
 	}
+	known, err := types.NewSchema(fields...)
+	if err != nil {
+		return nil, err
+	}
+	var added names.Index
+	for _, want := range model.Wants() {
+		if _, isKnown := known.Lookup(want.Name); isKnown || len(added.Matches(want.Name)) > 0 {
+			continue
+		}
+		field := types.Field{Name: want.Name, Type: cmp.Or[types.DataType](want.Required, types.Double)}
+		if given, ok := served.Lookup(want.Name); ok {
+			field = given
+		}
+		added.Add(want.Name)
+		fields = append(fields, field)
+	}
+	return types.NewSchema(fields...)
+}
+
+// flowsOf returns the flow of each stage, whether or not served has all its columns.
+func flowsOf(model *pipeline.Model, served *types.Schema) ([]flow, error) {
+	inputs, err := allInputs(model, served)
+	if err != nil {
+		return nil, err
+	}
+	wiring, err := model.Wiring(inputs)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package see
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -20,7 +21,7 @@ type Chart struct {
 // A ChartColumn is an input of the model, or an output of a stage.
 type ChartColumn struct {
 	Name string `json:"name"`
-	Type string `json:"type"`
+	Type string `json:"type,omitzero"` // empty for an input of a model that recorded none
 }
 
 // A ChartStage is a stage, with its inputs and outputs as indices of [Chart.Columns].
@@ -32,26 +33,28 @@ type ChartStage struct {
 
 // Graph returns the chart of a model.
 func Graph(model *pipeline.Model) (*Chart, error) {
-	flows, err := flowsOf(model, model.Inputs())
+	nothing, _ := types.NewSchema() // cannot fail
+	flows, err := flowsOf(model, nothing)
 	if err != nil {
 		return nil, err
 	}
 	chart := new(Chart)
 	latest := map[string]int{}
-	add := func(field types.Field) {
-		latest[field.Name] = len(chart.Columns)
-		chart.Columns = append(chart.Columns, ChartColumn{field.Name, typeAndSize(field)})
+	fitted := cmp.Or(model.Inputs(), nothing)
+	add := func(name, typeName string) {
+		latest[name] = len(chart.Columns)
+		chart.Columns = append(chart.Columns, ChartColumn{name, typeName})
 	}
 	for _, f := range flows {
 		stage := ChartStage{Stage: f.name}
 		for _, field := range f.reads {
 			if _, isKnown := latest[field.Name]; !isKnown {
-				add(asFitted(model, field))
+				add(field.Name, typeIn(fitted, field.Name))
 			}
 			stage.Inputs = append(stage.Inputs, latest[field.Name])
 		}
 		for _, field := range f.writes {
-			add(field)
+			add(field.Name, typeAndSize(field))
 			stage.Outputs = append(stage.Outputs, latest[field.Name])
 		}
 		chart.Stages = append(chart.Stages, stage)
@@ -59,15 +62,12 @@ func Graph(model *pipeline.Model) (*Chart, error) {
 	return chart, nil
 }
 
-// asFitted returns an input with the type that it had at the fit, and not one that a stage widens it to.
-func asFitted(model *pipeline.Model, input types.Field) types.Field {
-	if model.Inputs() == nil {
-		return input
+func typeIn(schema *types.Schema, name string) string {
+	field, ok := schema.Lookup(name)
+	if !ok {
+		return ""
 	}
-	if fitted, ok := model.Inputs().Lookup(input.Name); ok {
-		input.Type = fitted.Type
-	}
-	return input
+	return typeAndSize(field)
 }
 
 func typeAndSize(field types.Field) string {
@@ -82,7 +82,11 @@ func (c *Chart) String() string {
 	var out strings.Builder
 	fmt.Fprintln(&out, "flowchart TD")
 	for id, column := range c.Columns {
-		fmt.Fprintf(&out, "  c%d([\"%s<br>%s\"])\n", id, mermaidText(column.Name), mermaidText(column.Type))
+		label := mermaidText(column.Name)
+		if column.Type != "" {
+			label += "<br>" + mermaidText(column.Type)
+		}
+		fmt.Fprintf(&out, "  c%d([\"%s\"])\n", id, label)
 	}
 	for i, stage := range c.Stages {
 		fmt.Fprintf(&out, "  s%d[\"%s (stage %[1]d)\"]\n", i+1, mermaidText(stage.Stage))

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/types"
@@ -31,9 +33,9 @@ func (r *reading[T]) toPosition(x float64) float64 {
 func newNumbers(t types.DataType) Numbers {
 	switch kind := t.Kind(); {
 	case kind == types.KindDate:
-		return newTimes(t, 24*time.Hour)
+		return newTimes[int32](t, 24*time.Hour)
 	case kind == types.KindTimestamp, kind == types.KindDuration:
-		return newTimes(t, types.Plain(t).Arrow().(arrow.TemporalWithUnit).TimeUnit().Multiplier())
+		return newTimes[int64](t, types.Plain(t).Arrow().(arrow.TemporalWithUnit).TimeUnit().Multiplier())
 	case kind == types.KindUint64:
 		return newWidened(types.Uint64, asItIs[uint64])
 	case kind.IsInteger():
@@ -65,11 +67,21 @@ func newWidened[T word](to types.Type[T], show func(T) any) Numbers {
 	return &numbers[T]{reading: reading[T]{load: load, show: show}}
 }
 
-func newTimes(t types.DataType, unit time.Duration) Numbers {
-	load := func(dst []int64, c *colbuf.Column) ([]int64, error) { return appendFilled(dst, c), nil }
+// newTimes is for a type whose values are so many units, each held as a Stored.
+func newTimes[Stored int32 | int64](t types.DataType, unit time.Duration) Numbers {
+	load := func(dst []int64, c *colbuf.Column) ([]int64, error) {
+		for start, end := range filled(c) {
+			for i := start; i < end; i++ {
+				dst = append(dst, colbuf.At[int64](c, i))
+			}
+		}
+		return dst, nil
+	}
+	plain := types.Plain(t)
 	show := func(value int64) any {
-		c := colbuf.New(t)
-		colbuf.Grow[int64](c, 1)[0] = value
+		buffers := []*memory.Buffer{nil, memory.NewBufferBytes(colbuf.Cast[byte]([]Stored{Stored(value)}))}
+		c := colbuf.New(plain)
+		_ = c.AppendArrow(array.MakeFromData(array.NewData(plain.Arrow(), 1, buffers, nil, 0, 0)), 0, 1) // only a vector can be malformed
 		return string(c.AppendScalar(nil, 0))
 	}
 	return &numbers[int64]{reading: reading[int64]{load, show, unit}}

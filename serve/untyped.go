@@ -12,12 +12,9 @@ import (
 // another way than doubles, as Imputer and FeatureHasher may. A request cannot show which of the
 // two the training table had. Labels are found by value, so their type does not matter.
 func (l *layout) checkTypesDoNotMatter() error {
-	if l.model.Inputs() != nil {
-		return nil
-	}
 	for _, want := range pipeline.New(l.model).Wants() {
 		k, known := l.index.Exact(want.Name)
-		if !known || l.inputs[k].role != needed || want.Labels {
+		if !known || l.inputs[k].role != needed || want.Labels || l.isRecorded(want.Name) {
 			continue
 		}
 		asWhole, asDouble := l.typesTaken(want.Name, types.Int64), l.typesTaken(want.Name, types.Double)
@@ -27,6 +24,17 @@ func (l *layout) checkTypesDoNotMatter() error {
 		}
 	}
 	return nil
+}
+
+// isRecorded reports whether the model has an input's type. One from Spark that holds a fitted model
+// has only that model's.
+func (l *layout) isRecorded(name string) bool {
+	fitted := l.model.Inputs()
+	if fitted == nil {
+		return false
+	}
+	_, found := fitted.Lookup(name)
+	return found
 }
 
 // typesTaken returns the type as which each stage reads the named input, if that has type t. It

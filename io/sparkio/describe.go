@@ -49,6 +49,7 @@ func describe(stages []*savedStage) string {
 
 // neededColumns returns the columns that a stage reads and no earlier one writes.
 func neededColumns(stages []*savedStage) (needed []string) {
+	stages = withOwnStages(stages)
 	labels, known := map[string]bool{}, map[string]bool{}
 	for _, s := range stages {
 		for _, name := range columnsIn(s.effectiveParams(), "labelCol") {

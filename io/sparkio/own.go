@@ -1,6 +1,8 @@
 package sparkio
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 
@@ -28,4 +30,27 @@ func (l *loader) readOwn(s *savedStage) (stage pipeline.Stage, err error) {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
 	return stage, nil
+}
+
+// withOwnStages returns stages with each of this project's replaced by the stages that it holds,
+// of which only the params are set. One whose content is damaged stands for none.
+func withOwnStages(stages []*savedStage) (all []*savedStage) {
+	for _, s := range stages {
+		if !s.isOwn() {
+			all = append(all, s)
+			continue
+		}
+		var content struct {
+			Stages []struct {
+				Params map[string]jsontext.Value `json:"params"`
+			} `json:"stages"`
+		}
+		if json.Unmarshal([]byte(s.Content), &content) != nil {
+			continue
+		}
+		for _, inner := range content.Stages {
+			all = append(all, &savedStage{metadata: metadata{Params: inner.Params}})
+		}
+	}
+	return all
 }

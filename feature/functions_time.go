@@ -53,12 +53,18 @@ var (
 	})
 	// TimeZone is looked up in the host's database, or in that of package time/tzdata if it is imported.
 	TimeZone = params.New("timeZone", "time zone of clock readings", "UTC", params.Rule[string]{
-		Text:   `a zone's name, such as "Europe/Oslo"`,
+		Text:   `a zone's name, such as "Europe/Oslo", or an offset, such as "+05:30"`,
 		Allows: func(name string) bool { return name != "" && name != "Local" && name != "localtime" },
 	})
 )
 
 func loadTimeZone(p params.Set) (*time.Location, error) {
+	for _, layout := range []string{"-07:00", "-07:00:00"} {
+		if t, err := time.Parse(layout, TimeZone.Get(p)); err == nil {
+			_, offset := t.Zone()
+			return time.FixedZone(TimeZone.Get(p), offset), nil
+		}
+	}
 	zone, err := time.LoadLocation(TimeZone.Get(p))
 	if err != nil {
 		return nil, fmt.Errorf("%w %q: %w; check the name or, on a host with no zone database, import time/tzdata", params.ErrInvalid, "timeZone", err)

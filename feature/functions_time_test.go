@@ -112,3 +112,11 @@ func TestClockChangesResolveAsInSpark(t *testing.T) {
 		textGives(t, stage, textInput(c.text), check.Must(time.Parse(time.RFC3339, c.want)))
 	}
 }
+
+func TestTimeZoneMayBeAnOffset(t *testing.T) {
+	noon := columnV(time.Date(2025, 7, 1, 12, 45, 40, 0, time.UTC))
+	for zone, want := range map[string]int32{"+05:30": 18, "-08:00": 4, "+00:14:30": 13} {
+		hour := feature.Hour.WithInputCol("v").WithOutputCol("out").With(feature.TimeZone.To(zone))
+		check.Equal(t, outValues[int32](check.Must(hour.Transform(t.Context(), noon))), []int32{want})
+	}
+}

@@ -18,6 +18,7 @@ import (
 //
 // Null is a category. The fit ignores rows whose label is null or NaN, and refuses an infinite one.
 // A category that it did not see is invalid, and "keep" gives it the prior.
+// To train on the rows of the fit, give them out-of-fold values with [Folds].
 var TargetEncoder = stock.Register("TargetEncoder", pipeline.NewEstimator(learnTargetEncoder, targetEncoderModel,
 	oneOrManyColumns(LabelCol, TargetType, Smoothing, handleInvalid("an unseen category", kernel.Fail, kernel.Keep))...))
 
@@ -44,27 +45,50 @@ type TargetStats struct {
 }
 
 func learnTargetEncoder(b *pipeline.Binder) (func() *accumulator[*category.TargetTotals, TargetEncoderState], error) {
+	columns, err := bindTargetFit(b)
+	binary := TargetType.Get(b.Params()) == binaryTarget
+	empty := func() *category.TargetTotals { return category.NewTargetTotals(columns, binary) }
+	return accumulate(empty, targetState), err
+}
+
+// bindTargetFit declares the columns to encode and then the label, and returns the number of the former.
+func bindTargetFit(b *pipeline.Binder) (columns int, _ error) {
 	inputs, outputs, err := columnPairs(b.Params())
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
+	bindTargetColumns(b, inputs, outputs)
+	b.Input(LabelCol.Get(b.Params()), types.Double)
+	return len(inputs), nil
+}
+
+func bindTargetColumns(b *pipeline.Binder, inputs, outputs []string) {
 	for k, input := range inputs {
 		b.Input(input, types.Double)
 		b.Output(types.Field{Name: outputs[k], Type: types.Double})
 	}
-	b.Input(LabelCol.Get(b.Params()), types.Double)
-	binary := TargetType.Get(b.Params()) == binaryTarget
-	empty := func() *category.TargetTotals { return category.NewTargetTotals(len(inputs), binary) }
-	return accumulate(empty, func(seen *category.TargetTotals) (state TargetEncoderState, _ error) {
-		for k := range inputs {
-			summary, err := seen.Summary(k)
-			if err != nil {
-				return state, err
-			}
-			state.Columns = append(state.Columns, TargetStats(summary))
+}
+
+func targetState(seen *category.TargetTotals) (state TargetEncoderState, _ error) {
+	for k := range seen.Columns() {
+		summary, err := seen.Summary(k)
+		if err != nil {
+			return state, err
 		}
-		return state, nil
-	}), nil
+		state.Columns = append(state.Columns, TargetStats(summary))
+	}
+	return state, nil
+}
+
+func (s TargetEncoderState) encodings(p params.Set, inputs []string) (encodings []category.TargetEncoding, _ error) {
+	for k, stats := range s.Columns {
+		encoding, err := category.NewTargetEncoding(category.TargetSummary(stats), TargetType.Get(p) == binaryTarget, Smoothing.Get(p))
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", inputs[k], err)
+		}
+		encodings = append(encodings, encoding)
+	}
+	return encodings, nil
 }
 
 func targetEncoderModel(p params.Set, state TargetEncoderState) (pipeline.BindFunc, error) {
@@ -72,21 +96,13 @@ func targetEncoderModel(p params.Set, state TargetEncoderState) (pipeline.BindFu
 	if err != nil {
 		return nil, err
 	}
-	binary := TargetType.Get(p) == binaryTarget
-	smoothing := Smoothing.Get(p)
-	keep := HandleInvalid.Get(p) == kernel.Keep
-	encodings := make([]category.TargetEncoding, len(inputs))
-	for k, stats := range state.Columns {
-		encodings[k], err = category.NewTargetEncoding(category.TargetSummary(stats), binary, smoothing)
-		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", inputs[k], err)
-		}
+	encodings, err := state.encodings(p, inputs)
+	if err != nil {
+		return nil, err
 	}
+	keep := HandleInvalid.Get(p) == kernel.Keep
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
-		for k, input := range inputs {
-			b.Input(input, types.Double)
-			b.Output(types.Field{Name: outputs[k], Type: types.Double})
-		}
+		bindTargetColumns(b, inputs, outputs)
 		return category.EncodeTargets(encodings, keep), nil
 	}, nil
 }

@@ -70,24 +70,29 @@ func NewTargetEncoding(stats TargetSummary, binary bool, smoothing float64) (Tar
 	return TargetEncoding{index, codes, prior}, nil
 }
 
+// code returns a category's number or, if it is unseen, the prior.
+func (e *TargetEncoding) code(category float64, isNull bool) (code float64, seen bool) {
+	i := -1
+	if isNull {
+		i = e.index.Find(nullCategory)
+	} else if kernel.IsCategory(category, everyCategory) {
+		i = e.index.Find(int(category))
+	}
+	if i < 0 {
+		return e.prior, false
+	}
+	return e.codes[i], true
+}
+
 // encode reports false if it meets an unseen category that it may not keep.
 func (e *TargetEncoding) encode(out, in *colbuf.Column, keep bool) bool {
 	codes := colbuf.Grow[float64](out, in.Len())
 	for row, value := range colbuf.Values[float64](in) {
-		i := -1
-		if in.IsNull(row) {
-			i = e.index.Find(nullCategory)
-		} else if kernel.IsCategory(value, everyCategory) {
-			i = e.index.Find(int(value))
-		}
-		switch {
-		case i >= 0:
-			codes[row] = e.codes[i]
-		case keep:
-			codes[row] = e.prior
-		default:
+		code, seen := e.code(value, in.IsNull(row))
+		if !seen && !keep {
 			return false
 		}
+		codes[row] = code
 	}
 	return true
 }

@@ -38,11 +38,19 @@ func (t *categoryTotals) add(category int, count int64, sum float64) {
 
 // Add takes in the rows of a chunk.
 func (a *TargetTotals) Add(c *pipeline.Chunk) error {
+	return a.addTo(c, []*TargetTotals{a}, nil)
+}
+
+// addTo checks each row as a does, and adds it to the totals of its fold, which is 0 without folds.
+func (a *TargetTotals) addTo(c *pipeline.Chunk, byFold []*TargetTotals, folds []int32) error {
 	target := colbuf.Of(c.In[len(a.columns)])
 	labels := colbuf.Values[float64](target)
 	for k := range a.columns {
-		in, totals := colbuf.Of(c.In[k]), &a.columns[k]
+		in, totals := colbuf.Of(c.In[k]), &byFold[0].columns[k]
 		for row, value := range colbuf.Values[float64](in) {
+			if folds != nil {
+				totals = &byFold[folds[row]].columns[k]
+			}
 			switch label := labels[row]; {
 			case math.IsNaN(label) || target.IsNull(row):
 			case math.IsInf(label, 0):
@@ -76,6 +84,9 @@ func (a *TargetTotals) Merge(other *TargetTotals) error {
 func NewTargetTotals(columns int, binary bool) *TargetTotals {
 	return &TargetTotals{binary, make([]categoryTotals, columns)}
 }
+
+// Columns returns the number of columns.
+func (a *TargetTotals) Columns() int { return len(a.columns) }
 
 // Summary returns the summary of column k, by ascending category.
 func (a *TargetTotals) Summary(k int) (summary TargetSummary, _ error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/stagecraft/stagecraft/feature"
+	"github.com/stagecraft/stagecraft/internal/stock"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -14,6 +16,7 @@ func (w *worker) begin(context.Context) error {
 	if err != nil {
 		return err
 	}
+	p = inTimeZone(p, w.timeZone)
 	output, err := p.Check(table)
 	if err != nil {
 		return err
@@ -22,6 +25,21 @@ func (w *worker) begin(context.Context) error {
 		return err
 	}
 	return w.replyNext(p, table)
+}
+
+// inTimeZone gives a zone to each stock stage that names none. A stage keeps its uid, which names its
+// default output.
+func inTimeZone(p *pipeline.Pipeline, zone string) *pipeline.Pipeline {
+	if zone == "" {
+		return p
+	}
+	stages := p.Stages()
+	for i, stage := range stages {
+		if set := stage.Params(); stock.Is(stage) && set.IsDefault(feature.TimeZone.Info().Name) {
+			stages[i] = stage.WithParams(set.With(feature.TimeZone.To(zone)).WithUID(set.UID()))
+		}
+	}
+	return pipeline.New(stages...)
 }
 
 func (w *worker) replyNext(p *pipeline.Pipeline, table *types.Schema) error {

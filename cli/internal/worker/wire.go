@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -40,7 +41,8 @@ func (w *worker) receive() ([]byte, error) {
 }
 
 func (w *worker) reply(message []byte) error {
-	_, err := w.out.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(message))), message...))
+	parts := net.Buffers{binary.LittleEndian.AppendUint64(nil, uint64(len(message))), message}
+	_, err := parts.WriteTo(w.out)
 	return err
 }
 

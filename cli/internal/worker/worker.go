@@ -1,4 +1,4 @@
-// Package worker is the part of the command that Spark talks to. Each run does one step of a fit or
+// Package worker is the part of the command that Python talks to. Each run does one step of a fit or
 // a transform, on messages and Arrow rows that the Python package sends.
 package worker
 
@@ -30,19 +30,22 @@ type worker struct {
 	in        io.Reader
 	out       io.Writer
 	selection []string
+	timeZone  string
+	matrix    matrixJob
 }
 
 // Command returns the worker command, which has a subcommand for each step.
 func Command(host Host) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "worker",
-		Short: "Do a step of a Spark job, for the stagecraft_spark package",
-		Long: `Do a step of a Spark job. The stagecraft_spark package runs this command for you.
+		Short: "Do a step for the Python packages",
+		Long: `Do a step for Spark or scikit-learn. The Python packages run this command for you.
 
 A step reads stdin and replies on stdout. A message is a length, of 8 bytes in little-endian order,
 and that many bytes. MODEL and PIPELINE are messages in the format of a model file, SCHEMA is one
 with the Arrow schema of the whole table, and COLUMNS is one with a JSON list of names. ROWS is an
-Arrow IPC stream of the columns that the step reads.`,
+Arrow IPC stream of the columns that the step reads. MATRIX is three messages for each batch of vectors,
+with the entries that are not zero: each row's count and their slots as int32, and their values as doubles.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("name a step") },
 	}
@@ -64,16 +67,27 @@ Arrow IPC stream of the columns that the step reads.`,
 	} {
 		sub.Flags().StringVar(&path, "path", "", "the `file`")
 	}
+	begin := step("begin", "Read PIPELINE SCHEMA; reply with the next pass's COLUMNS and PIPELINE, or with null and the MODEL", w.begin)
+	begin.Flags().StringVar(&w.timeZone, "time-zone", "", "the `zone` of the stages that name none")
 	for _, sub := range []*cobra.Command{
 		step("plan", "Read MODEL SCHEMA; reply with the COLUMNS read, the COLUMNS written and the output SCHEMA", w.plan),
 		step("transform", "Read MODEL SCHEMA ROWS; reply with the columns written, a batch at a time", w.transform),
-		step("begin", "Read PIPELINE SCHEMA; reply with the next pass's COLUMNS and PIPELINE, or with null and the MODEL", w.begin),
+		begin,
 	} {
 		sub.Flags().StringArrayVar(&w.selection, "select", nil, "a `column` to keep; may be repeated (default all)")
 	}
 	step("accumulate", "Read PIPELINE SCHEMA ROWS; reply with the state of the next pass", w.accumulate)
 	step("merge", "Read PIPELINE SCHEMA and any number of states; reply with one state", w.merge)
 	step("finish", "Read PIPELINE SCHEMA and any number of states; end the pass, and reply as begin does", w.finish)
+
+	fit := step("fit-matrix", "Read PIPELINE ROWS; reply with the MODEL, the names of its inputs and slots, and the training MATRIX", w.fitMatrix)
+	fit.Flags().IntVar(&w.matrix.folds.Count, "folds", 5, "number of folds for out-of-fold values")
+	fit.Flags().Uint64Var(&w.matrix.folds.Seed, "seed", 0, "seed of the folds")
+	fit.Flags().IntVar(&w.matrix.targets, "targets", 0, "how many of the last columns are forms of y, in order of preference")
+	fit.Flags().StringVar(&w.matrix.target, "target", "", "y's own `name`")
+	for _, sub := range []*cobra.Command{fit, step("matrix", "Read MODEL ROWS; reply with the MATRIX", w.transformMatrix)} {
+		sub.Flags().StringVar(&w.matrix.column, "features", "features", "the `column` of vectors")
+	}
 	return command
 }
 

@@ -85,7 +85,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceErrors: true,
 	}
 	loader := new(modelLoader)
-	root.AddCommand(fitCommand(), transformCommand(), serveCommand(), describeCommand(), explainCommand(), inspectCommand(), stagesCommand(),
+	root.AddCommand(fitCommand(), transformCommand(), appendCommand(), serveCommand(), describeCommand(), explainCommand(), inspectCommand(), stagesCommand(),
 		worker.Command(worker.Host{Guard: guard, LoadModel: loader.model, LoadPipeline: loader.pipeline}))
 	out := &standardOutput{Writer: stdout}
 	root.SetArgs(append([]string{}, args[1:]...))

@@ -28,6 +28,7 @@ The stages command lists the kinds and their params.
 	}
 	output := command.Flags().StringP("output", "o", "", "model `file` to write, or - for stdout")
 	refit := command.Flags().Bool("refit", false, "forget what the stages of PIPELINE have learned, and fit them anew")
+	training := addFoldFlags(command, "fit the stages after a TargetEncoder on its out-of-fold values")
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
 		if err := in.check(args[1:]...); err != nil {
@@ -52,7 +53,7 @@ The stages command lists the kinds and their params.
 			if err := checkFirstRows(command.Context(), p, source); err != nil {
 				return err
 			}
-			model, err := p.Fit(command.Context(), source, in.countDrops())
+			model, err := training.fit(command.Context(), p, source, in.countDrops())
 			in.progress.clear()
 			if err != nil {
 				return err

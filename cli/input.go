@@ -59,10 +59,11 @@ type dataFile struct {
 
 // A purpose is what the data is read for: a fit, a model, or neither.
 type purpose struct {
-	fit      *pipeline.Pipeline
-	model    *pipeline.Model
-	selected []string // of the model's result; nil for all
-	copying  bool     // the result is written in the data's own kind of text
+	fit       *pipeline.Pipeline
+	model     *pipeline.Model
+	selected  []string // of the model's result; nil for all
+	copying   bool     // the result is written in the data's own kind of text
+	rereading bool     // the model reads the data more than once
 }
 
 // forSeveralFiles returns p for files of a family that are read as one table. A writer can copy
@@ -211,7 +212,7 @@ func (in *input) prepare(ctx context.Context, file *dataFile, stdin io.Reader) (
 		return func() {}, nil
 	}
 	pipe := &lazyPipe{path: file.name, stdin: stdin}
-	if in.purpose.model != nil && formats[in.format].family != "" {
+	if in.purpose.model != nil && !in.purpose.rereading && formats[in.format].family != "" {
 		file.path = displayName(file.name)
 		file.stream = pipe
 		return pipe.close, nil

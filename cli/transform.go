@@ -26,7 +26,7 @@ shown as a table. OUT may be - for stdout.
 	output := command.Flags().StringP("output", "o", "", "data `file` to write, or - for stdout")
 	selection := command.Flags().StringSlice("select", nil, "write only these `columns`, as in a,b")
 	choiceFlag(command, &to, "to", "format of OUT, if not its extension's (DATA's for stdout)", formatNames...)
-	rows := addRowsFlag(command)
+	rows, training := addRowsFlag(command), addTrainingFlags(command)
 	in, loader := addInputFlags(command), addModelFlags(command)
 	command.RunE = work(func(command *cobra.Command, args []string) error {
 		if err := in.check(args[1:]...); err != nil {
@@ -49,8 +49,8 @@ shown as a table. OUT may be - for stdout.
 		*selection = trimEach(*selection)
 		family := formats[in.format].family
 		p := purpose{model: model, selected: *selection, copying: family != "" && family == formats[outFormat].family}
-		err = in.with(command, p, func(source frame.Source) error {
-			result, err := model.Stream(source, pipeline.Select(*selection...), in.countDrops())
+		err = in.with(command, training.purpose(p), func(source frame.Source) error {
+			result, err := training.stream(command.Context(), model, source, pipeline.Select(*selection...), in.countDrops())
 			if err != nil {
 				return err
 			}

@@ -45,7 +45,9 @@ func (f *file) ensemble(chosen choices) (predict.Ensemble, error) {
 	}
 
 	var unknown []error
-	if !chosen.knowsMissing {
+	isFromDataFrame := len(f.Learner.FeatureNames) > 0 && len(f.Learner.FeatureTypes) > 0
+	isDense := chosen.trustsDataFrame && isFromDataFrame
+	if !chosen.knowsMissing && !isDense {
 		unknown = append(unknown, fmt.Errorf("%w; choose Dense, Sparse or Missing", ErrMissingUnknown))
 	}
 	if best < len(e.Trees) && !chosen.knowsIterations {

@@ -20,6 +20,7 @@ type file struct {
 			BestIteration *int `json:"best_iteration,string"`
 		} `json:"attributes"`
 		FeatureNames []string     `json:"feature_names"`
+		FeatureTypes []string     `json:"feature_types"`
 		Booster      savedBooster `json:"gradient_booster"`
 		Params       struct {
 			BaseScore string `json:"base_score"`

@@ -4,9 +4,9 @@
 // joins it to a feature model, and package modelio saves it.
 //
 // XGBoost's file leaves out things that change its answers, and this package guesses none of them.
-// One of [Dense], [Sparse] and [Missing] is always needed. Some files also need [BestIteration] or
-// [AllIterations], or [CategoryCodes]. What is not supported gives an error that names it and wraps
-// [errors.ErrUnsupported].
+// One of [Dense], [DenseIfDataFrame], [Sparse] and [Missing] is always needed. Some files also need
+// [BestIteration] or [AllIterations], or [CategoryCodes]. What is not supported gives an error that
+// names it and wraps [errors.ErrUnsupported].
 package xgboostio
 
 import (
@@ -36,9 +36,10 @@ var (
 type Option func(*choices)
 
 type choices struct {
-	knowsMissing  bool
-	zeroIsMissing bool
-	missingValue  *float64
+	knowsMissing    bool
+	zeroIsMissing   bool
+	missingValue    *float64
+	trustsDataFrame bool
 
 	knowsIterations bool
 	stopsAtBest     bool
@@ -49,6 +50,11 @@ type choices struct {
 // Dense states that the model was trained on dense data, such as a NumPy array or a data frame, so
 // that 0 is a number and only NaN is missing.
 func Dense() Option { return missing(false, nil) }
+
+// DenseIfDataFrame is [Dense] for a file that records its features' names and types, as training on a
+// data frame does, unless another option says what is missing. Names alone show nothing, since a sparse
+// matrix can be given them.
+func DenseIfDataFrame() Option { return func(c *choices) { c.trustsDataFrame = true } }
 
 // Sparse states that the model was trained on a sparse matrix that stored no zeros, so that every 0 is
 // missing, as NaN is.

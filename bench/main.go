@@ -72,6 +72,8 @@ func main() {
 	}
 	specials["forms"] = r.measureForms
 	all = append(all, grouped("forms", workload{Name: "forms"})...)
+	specials["Features"] = r.measureFeatures
+	all = append(all, grouped("python", workload{Name: "Features", Table: "tabular"})...)
 	chosen := slices.DeleteFunc(all, func(w workload) bool { return !pattern.MatchString(w.Name) && !pattern.MatchString(w.group) })
 
 	check(os.MkdirAll(r.data, 0o700))

@@ -16,7 +16,7 @@ test-python: $(PEERS)/installed
 lint-python: $(PEERS)/installed
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --diff .
-	$(PYTHON) -m mypy --config-file python/pyproject.toml python/src $(wildcard bench/*.py bench/*/*.py)
+	$(PYTHON) -m mypy --config-file python/pyproject.toml python/src $(wildcard examples/*/*.py bench/*.py bench/*/*.py)
 
 $(PEERS)/installed: python/tools.txt
 	micromamba create --yes --quiet --prefix $(abspath $(PEERS)) --channel conda-forge --file python/tools.txt </dev/null

@@ -1,7 +1,8 @@
 """Stagecraft pipelines, with your own Go functions, as stages of Spark ML."""
 
+from stagecraft import StagecraftError
+
 from ._stages import StagecraftEstimator, StagecraftModel
-from ._worker import StagecraftError
 
 __all__ = ["StagecraftError", "StagecraftEstimator", "StagecraftModel"]
 

@@ -11,11 +11,13 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import RDD, SparkContext, SparkFiles, cloudpickle
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from . import _schema, _tasks, _worker
+from stagecraft import _worker
+
+from . import _place, _schema, _tasks
 
 # The most states that one process merges. More partitions are merged in a tree.
 FAN_IN = 32
@@ -23,13 +25,13 @@ FAN_IN = 32
 _STATES = T.StructType([T.StructField("partition", T.LongType()), T.StructField("state", T.BinaryType())])
 _shipping = threading.Lock()
 
-for _module in _tasks, _worker:
+for _module in _place, _tasks, _worker:
     cloudpickle.register_pickle_by_value(_module)
 
 
 def transform(dataset: DataFrame, model: bytes, select: Sequence[str], binary: str, driver_binary: str) -> DataFrame:
     schema, options = _schema.describe(dataset.schema), _options(select)
-    read, written, planned = _worker.call(driver_binary, ["plan", *options], [model, schema])
+    read, written, planned = _place.call_on_driver(driver_binary, ["plan", *options], [model, schema])
     reads, writes = json.loads(read), set(json.loads(written))
     fields = {field.name: field for field in dataset.schema}
     output = T.StructType(
@@ -48,11 +50,12 @@ def transform(dataset: DataFrame, model: bytes, select: Sequence[str], binary: s
 
 def fit(dataset: DataFrame, pipeline: bytes, select: Sequence[str], binary: str, driver_binary: str) -> bytes:
     schema, shipped = _schema.describe(dataset.schema), None
-    read, stages = _worker.call(driver_binary, ["begin", *_options(select)], [pipeline, schema])
+    begin = ["begin", f"--time-zone={_time_zone(dataset.sparkSession)}", *_options(select)]
+    read, stages = _place.call_on_driver(driver_binary, begin, [pipeline, schema])
     while (reads := json.loads(read)) is not None:
         shipped = shipped or _ship(dataset.sparkSession.sparkContext, binary)
         states = _run_pass(dataset, _tasks.Job(shipped, stages, schema, reads))
-        read, stages = _worker.call(driver_binary, ["finish"], [stages, schema, *states])
+        read, stages = _place.call_on_driver(driver_binary, ["finish"], [stages, schema, *states])
     return stages
 
 
@@ -66,6 +69,16 @@ def _run_pass(dataset: DataFrame, job: _tasks.Job) -> list[bytes]:
         groups = tree.partitionBy(-(-count // FAN_IN), lambda partition: partition // FAN_IN)
         tree = groups.mapPartitionsWithIndex(job.merge)
     return [state for _, state in tree.collect()]
+
+
+def _time_zone(session: SparkSession) -> str:
+    """Return the session's zone as a name or an offset. Spark itself reads its other spellings, such as GMT+8."""
+    jvm: Any = session._jvm
+    zone = jvm.org.apache.spark.sql.catalyst.util.DateTimeUtils.getZoneId(
+        session.conf.get("spark.sql.session.timeZone")
+    )
+    name: str = zone.normalized().getId()
+    return "UTC" if name == "Z" else name
 
 
 def _options(select: Sequence[str]) -> list[str]:

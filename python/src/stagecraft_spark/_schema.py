@@ -10,8 +10,9 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
 
+from stagecraft._worker import OPAQUE
+
 _ATTRIBUTES = "ml_attr"
-_OPAQUE = pa.month_day_nano_interval()  # a type that no stage computes with
 
 # Spark has no unsigned integers.
 _SPARK_TYPES: dict[pa.DataType, T.DataType] = {
@@ -27,7 +28,7 @@ def describe(schema: T.StructType) -> bytes:
     """Return a table's schema as a worker reads it."""
     fields = []
     for field in schema:
-        stored = to_arrow_type(field.dataType) if carrier(field.dataType) == field.dataType else _OPAQUE
+        stored = to_arrow_type(field.dataType) if carrier(field.dataType) == field.dataType else OPAQUE
         attributes = field.metadata.get(_ATTRIBUTES)
         fields.append(pa.field(field.name, stored, metadata=attributes and {_ATTRIBUTES: json.dumps(attributes)}))
     return bytes(pa.schema(fields).serialize())

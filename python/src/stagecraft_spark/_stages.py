@@ -9,7 +9,7 @@ from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame
 
-from . import _jobs, _worker
+from . import _jobs, _place
 
 StrPath = str | os.PathLike[str]
 _S = TypeVar("_S", bound="_Stage")
@@ -42,7 +42,7 @@ class _Stage(Params, MLWritable, MLReadable[Any]):
         self._set(binary=binary, selectCols=selectCols)
         if driverBinary is not None:
             self._set(driverBinary=driverBinary)
-        (self._content,) = _worker.call(self._binaries()[1], [step, f"--path={os.fspath(path)}"])
+        (self._content,) = _place.call_on_driver(self._binaries()[1], [step, f"--path={os.fspath(path)}"])
 
     @classmethod
     def _holding(cls: type[_S], content: bytes) -> _S:
@@ -91,7 +91,7 @@ class StagecraftModel(_Stage, Model):
 
     def saveModelFile(self, path: StrPath) -> None:
         """Write an ordinary model file on the driver, replacing any old one in one step."""
-        _worker.call(self._binaries()[1], ["save", f"--path={os.fspath(path)}"], [self._content])
+        _place.call_on_driver(self._binaries()[1], ["save", f"--path={os.fspath(path)}"], [self._content])
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return _jobs.transform(dataset, self._content, self.getOrDefault(self.selectCols), *self._binaries())

@@ -1,4 +1,4 @@
-"""What runs on the executors. Tasks carry this module and _worker, so nothing is installed there."""
+"""What runs on the executors. Tasks carry this module, _place and _worker, so nothing is installed there."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -8,7 +8,9 @@ from itertools import chain
 import pyarrow as pa
 from pyspark import SparkFiles, TaskContext
 
-from ._worker import Worker, start
+from stagecraft._worker import Worker, start
+
+from . import _place
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Job:
             yield partition, merged
 
     def _start(self, *arguments: str) -> AbstractContextManager[Worker]:
-        return start(SparkFiles.get(self.binary), arguments, [self.stages, self.schema])
+        return start(SparkFiles.get(self.binary), arguments, [self.stages, self.schema], _place.of_task())
 
     def _read_columns(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         return batch.select(range(len(self.reads))).rename_columns(self.reads)

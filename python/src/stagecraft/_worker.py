@@ -1,6 +1,6 @@
 """Runs the steps of a binary's `worker` command, whose help describes what they read and reply.
 
-Tasks carry this module with them, so it imports nothing else of the package.
+Spark's tasks carry this module with them, so it imports nothing else of the package.
 """
 
 import errno
@@ -14,10 +14,12 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import IO
 
 import pyarrow as pa
-from pyspark import TaskContext
+
+OPAQUE = pa.month_day_nano_interval()  # a type that no stage computes with
 
 _LENGTH_BYTES = 8
 _LOG_TAIL_BYTES = 4096
@@ -29,8 +31,22 @@ class StagecraftError(Exception):
     """The binary could not run, refused its input or crashed."""
 
 
-class _Ended(Exception):
-    """The worker stopped listening, or its reply stops short."""
+class Ended(Exception):
+    """The worker stopped listening, or its reply stops short. Raised within `start`, it becomes a StagecraftError."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a worker runs, as its errors tell of it."""
+
+    name: str = "this machine"
+    cores: int | None = None  # all, if None
+    error_prefix: str = ""
+    memory_advice: str = ""
+    platform_advice: str = ""
+
+
+_HERE = Place()
 
 
 class Worker:
@@ -53,6 +69,11 @@ class Worker:
             self._writer.write_batch(batch)
             self._requests.flush()
 
+    def send_table(self, table: pa.Table, batch_rows: int) -> None:
+        with _noticing_the_end():
+            self._writer = pa.ipc.new_stream(self._requests, table.schema)
+            self._writer.write_table(table, batch_rows)
+
     def receive_rows(self) -> pa.Table:
         """Return the answer to the last batch, which an empty batch ends."""
         with _noticing_the_end():
@@ -70,33 +91,36 @@ class Worker:
 
     def replies(self) -> list[bytes]:
         """End the input, and return the messages of the reply."""
+        messages = list(self.each_reply())
+        if not messages:
+            raise Ended
+        return messages
+
+    def each_reply(self) -> Iterator[bytes]:
+        """End the input, and yield the messages of the reply as they arrive."""
         self.end_input()
-        messages = []
         with _noticing_the_end():
             while length := self._replies.read(_LENGTH_BYTES):
                 size = int.from_bytes(length, "little")
-                messages.append(self._replies.read(size))
-                if len(messages[-1]) < size:
-                    raise _Ended
-        if not messages:
-            raise _Ended
-        return messages
+                message = self._replies.read(size)
+                if len(message) < size:
+                    raise Ended
+                yield message
 
 
-def call(binary: str, arguments: Sequence[str], messages: Iterable[bytes] = ()) -> list[bytes]:
+def call(binary: str, arguments: Sequence[str], messages: Iterable[bytes] = (), place: Place = _HERE) -> list[bytes]:
     """Run a step that reads no rows, and return its replies."""
-    with start(binary, arguments, messages) as worker:
+    with start(binary, arguments, messages, place) as worker:
         return worker.replies()
 
 
 @contextmanager
-def start(binary: str, arguments: Sequence[str], messages: Iterable[bytes]) -> Iterator[Worker]:
+def start(binary: str, arguments: Sequence[str], messages: Iterable[bytes], place: Place = _HERE) -> Iterator[Worker]:
     """Run a step for the length of a block, and raise StagecraftError unless it succeeds.
 
     It replies on a socket, which nothing that a user's code prints can reach. If this process is
     killed, the socket closes and the worker exits.
     """
-    task = TaskContext.get()
     with ExitStack() as stack:
         log = stack.enter_context(tempfile.TemporaryFile())
         ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
@@ -108,10 +132,10 @@ def start(binary: str, arguments: Sequence[str], messages: Iterable[bytes]) -> I
                 stdout=log,
                 stderr=log,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | ({"GOMAXPROCS": str(task.cpus())} if task else {}),
+                env=os.environ | ({"GOMAXPROCS": str(place.cores)} if place.cores else {}),
             )
         except OSError as error:
-            raise StagecraftError(_why_not_started(binary, error, on_driver=task is None)) from None
+            raise StagecraftError(_why_not_started(binary, error, place)) from None
         assert process.stdin is not None
         ended = False
         try:
@@ -121,7 +145,7 @@ def start(binary: str, arguments: Sequence[str], messages: Iterable[bytes]) -> I
                 worker.send(message)
             yield worker
             process.wait()
-        except _Ended:
+        except Ended:
             ended = True
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_EXIT_SECONDS)
@@ -132,8 +156,7 @@ def start(binary: str, arguments: Sequence[str], messages: Iterable[bytes]) -> I
                 process.stdin.close()
             tail = _relay(log)
     if ended or process.returncode != 0:
-        where = f"partition {task.partitionId()}: " if task else ""
-        raise StagecraftError(where + _why_failed(process.returncode, tail))
+        raise StagecraftError(place.error_prefix + _why_failed(process.returncode, tail, place))
 
 
 @contextmanager
@@ -141,7 +164,7 @@ def _noticing_the_end() -> Iterator[None]:
     try:
         yield
     except (OSError, StopIteration, pa.ArrowInvalid) as error:
-        raise _Ended from error
+        raise Ended from error
 
 
 def _relay(log: IO[bytes]) -> str:
@@ -153,26 +176,25 @@ def _relay(log: IO[bytes]) -> str:
     return log.read().decode(errors="replace").strip()
 
 
-def _why_failed(status: int, tail: str) -> str:
+def _why_failed(status: int, tail: str, place: Place) -> str:
     if status == 1 and tail:
         return tail.rpartition("\n")[2]
     if status < 0:
         cause = f"the worker was ended by signal {-status} ({signal.strsignal(-status)})"
         if status == -signal.SIGKILL:
-            cause += "; if memory ran out, raise spark.executor.memoryOverhead"
+            cause += place.memory_advice
     else:
         cause = f"the worker exited with status {status} before it had finished; its main must call cli.Main"
     return f"{cause}. Its output ends:\n{tail}" if tail else cause
 
 
-def _why_not_started(binary: str, error: OSError, *, on_driver: bool) -> str:
+def _why_not_started(binary: str, error: OSError, place: Place) -> str:
     # An executable whose dynamic loader is missing is reported as missing itself.
     if error.errno == errno.ENOEXEC or (error.errno == errno.ENOENT and os.path.exists(binary)):
         system, machine = platform.system().lower(), _GOARCH.get(platform.machine(), platform.machine())
         return (
-            f"{binary} is not built for {'the driver' if on_driver else 'this executor'}, which is {system}/{machine}; "
-            f"build it with CGO_ENABLED=0 GOOS={system} GOARCH={machine}. "
-            "Where the driver and the executors differ, give the driver's build as driverBinary"
+            f"{binary} is not built for {place.name}, which is {system}/{machine}; "
+            f"build it with CGO_ENABLED=0 GOOS={system} GOARCH={machine}{place.platform_advice}"
         )
     hint = "; make it executable with chmod +x" if error.errno == errno.EACCES and os.path.isfile(binary) else ""
     return f"cannot run {binary}: {error.strerror}{hint}"

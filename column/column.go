@@ -8,6 +8,7 @@
 package column
 
 import (
+	"slices"
 	"time"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
@@ -68,8 +69,7 @@ func (c *Column) Text(i int) string { return string(c.RawBytes(i)) }
 // RawBytes is like [Column.Text], but lends the bytes and so allocates nothing.
 func (c *Column) RawBytes(i int) types.RawBytes {
 	c.buffer().MustHoldText()
-	text := c.buffer().Bytes(i)
-	return text[:len(text):len(text)]
+	return slices.Clip(c.buffer().Bytes(i))
 }
 
 // AppendText appends a row to a column of strings or bytes.

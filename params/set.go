@@ -58,11 +58,12 @@ func (s Set) With(settings ...Setting) Set {
 	maps.Copy(values, s.values)
 	for _, setting := range settings {
 		i := s.position(setting.name)
-		if i < 0 && len(s.decls) == 0 {
+		switch {
+		case len(s.decls) == 0:
 			setting.err = errors.New("there is no such param; the stage has none")
-		} else if i < 0 {
+		case i < 0:
 			setting.err = fmt.Errorf("there is no such param; the params are %s", names.List(s.names()))
-		} else if setting.err == nil {
+		case setting.err == nil:
 			setting.data, setting.err = s.decls[i].normalise(setting.data)
 		}
 		values[setting.name] = setting

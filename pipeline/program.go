@@ -65,7 +65,7 @@ func (g *graph) leadingTo(results []int, isGoal func(*step) bool) (steps []*step
 // inputsOf returns the input columns that the program loads or that are among results, in order.
 func (p *program) inputsOf(results []int) []int {
 	passed := slices.DeleteFunc(slices.Clone(results), func(id int) bool { return id >= p.input.Len() })
-	ids := append(passed, p.loads...)
+	ids := slices.Concat(passed, p.loads)
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }

@@ -36,7 +36,7 @@ func (b block) split(n int) (head, rest block) {
 	for len(b) > 0 && n > 0 {
 		end := min(b[0].end, b[0].start+n)
 		head = append(head, b[0].part(b[0].start, end))
-		n = n - (end - b[0].start)
+		n -= end - b[0].start
 		b[0].start = end
 		if end == b[0].end {
 			b = b[1:]

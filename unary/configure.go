@@ -18,11 +18,11 @@ func Configure[F form[F]](build func(params.Set) (F, error), decls ...params.Dec
 	return none.configured(build, decls)
 }
 
-func (*UnaryTransformer[I, O]) configured(build func(params.Set) (*UnaryTransformer[I, O], error), decls []params.Decl) *UnaryTransformer[I, O] { //nolint:unused // Configure calls it
+func (*UnaryTransformer[I, O]) configured(build func(params.Set) (*UnaryTransformer[I, O], error), decls []params.Decl) *UnaryTransformer[I, O] {
 	return definition[I, O]{output: types.Of[O](), build: build, hasBuiltOutput: true, isConfigured: true}.with(newSet(true, decls))
 }
 
-func (*Learner[S]) configured(build func(params.Set) (*Learner[S], error), decls []params.Decl) *Learner[S] { //nolint:unused // Configure calls it
+func (*Learner[S]) configured(build func(params.Set) (*Learner[S], error), decls []params.Decl) *Learner[S] {
 	return newLearner(func(p params.Set) (method[S], error) {
 		inner, err := build(p)
 		if err != nil {

@@ -51,11 +51,12 @@ func fill[T any](t types.DataType, values []T) (*colbuf.Column, error) {
 		return c, nil
 	}
 	c.Reset()
-	row := 0
-	for row < len(values) && codec.Append(c, &values[row]) == nil {
-		row++
+	for row := range values {
+		if err := codec.Append(c, &values[row]); err != nil {
+			return nil, fmt.Errorf("row %d: %w", row+1, err)
+		}
 	}
-	return nil, fmt.Errorf("row %d: %w", row+1, err)
+	return nil, err
 }
 
 // New returns the frame of the columns, which must have equal lengths.

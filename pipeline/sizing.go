@@ -48,3 +48,10 @@ func (p *program) fitBlockRows(before int64) int {
 	const mostRows, mostValues = 32 << 10, 256 << 10
 	return max(int(min(before/4, mostRows, int64(mostValues/max(len(p.loads), 1)))), minBlockRows)
 }
+
+// chunkBytes returns the bytes of a transform's chunk. Many results get more, since each chunk pays
+// for an Arrow array of each.
+func (t *transform) chunkBytes() int {
+	const bytesPerResult, mostBytes = 64 << 10, 16 << 20
+	return min(max(transformChunkBytes, bytesPerResult*len(t.results)), mostBytes)
+}

@@ -96,7 +96,7 @@ func (t *transform) apply(ctx context.Context, rows block, counts *dropCounter) 
 				return nil, w.locate(ctx, block{chunk}, err)
 			}
 			s.start = chunk.end
-			size = w.nextChunkRows(transformChunkBytes, size, chunk.end-chunk.start)
+			size = w.nextChunkRows(t.chunkBytes(), size, chunk.end-chunk.start)
 			var err error
 			batches, err = t.appendResults(batches, w, chunk)
 			if err != nil {

@@ -3,7 +3,6 @@ package unary
 import (
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsoncol"
@@ -27,30 +26,32 @@ func NewFit[L, S, I, O any](output types.Type[O], learn func([]L) (S, error), ap
 // maxHeldBytes is the limit of [NewFit] for all the columns of a stage.
 var maxHeldBytes = int64(2 << 30)
 
-// A holder gathers the rows themselves.
+// A holder gathers the rows themselves. It keeps them as columns, which the garbage collector need
+// not look into, and makes Go values of them only at the end.
 type holder[L, S any] struct {
 	*rows[L]
 	learn  func([]L) (S, error)
-	blocks [][]L
-	bytes  int
+	blocks []*colbuf.Column
+	bytes  int // of the blocks, and of the Go values to come
 }
 
 func (h *holder[L, S]) add(inputs []*colbuf.Column) error {
-	block := make([]L, 0, inputs[0].Len())
-	err := h.eachRun(inputs, func(c *colbuf.Column, start, end int) error {
-		had := len(block)
-		block = block[:had+end-start]
-		_, err := h.codec.ReadAll(c, start, block[had:], nil)
+	block := colbuf.New(h.t)
+	if err := h.eachRun(inputs, block.AppendRows); err != nil {
 		return err
-	})
-	h.blocks = append(h.blocks, block)
-	h.bytes += cap(block) * int(reflect.TypeFor[L]().Size())
-	for _, c := range inputs[:h.columns] {
-		if kind := c.Type().Kind(); !kind.IsNumeric() && kind != types.KindBool {
-			h.bytes += c.Footprint()
+	}
+	if h.mayMisfit { // find a value that does not fit an L now, while the engine can tell its row
+		if _, err := h.codec.ReadAll(block, 0, make([]L, block.Len()), nil); err != nil {
+			return err
 		}
 	}
-	return err
+	h.hold(block)
+	return nil
+}
+
+func (h *holder[L, S]) hold(block *colbuf.Column) {
+	h.blocks = append(h.blocks, block)
+	h.bytes += block.Footprint() + block.Len()*int(reflect.TypeFor[L]().Size())
 }
 
 func (h *holder[L, S]) merge(later gatherer[S]) {
@@ -59,8 +60,20 @@ func (h *holder[L, S]) merge(later gatherer[S]) {
 	h.bytes += other.bytes
 }
 
-func (h *holder[L, S]) finish() (S, error) {
-	all := slices.Concat(h.blocks...)
+func (h *holder[L, S]) finish() (none S, _ error) {
+	count := 0
+	for _, block := range h.blocks {
+		count += block.Len()
+	}
+	all := make([]L, count)
+	rest := all
+	for _, block := range h.blocks {
+		done, err := h.codec.ReadAll(block, 0, rest[:block.Len()], nil)
+		if err != nil {
+			return none, err
+		}
+		rest = rest[done:]
+	}
 	h.blocks = nil
 	return h.learn(all)
 }
@@ -71,7 +84,7 @@ func (h *holder[L, S]) heldBytes() int { return h.bytes }
 func (h *holder[L, S]) marshal() ([]byte, error) {
 	list := colbuf.New(types.ArrayOf(h.t))
 	for _, block := range h.blocks {
-		if err := h.codec.AppendAll(list.Child(0), block); err != nil {
+		if err := list.Child(0).AppendRows(block, 0, block.Len()); err != nil {
 			return nil, err
 		}
 	}
@@ -84,12 +97,8 @@ func (h *holder[L, S]) unmarshal(data []byte) error {
 	if err := jsoncol.NewReader(list).ReadAll(data); err != nil {
 		return err
 	}
-	values := list.Child(0)
-	block := make([]L, values.Len())
-	_, err := h.codec.ReadAll(values, 0, block, nil)
-	h.blocks = [][]L{block}
-	h.bytes = len(block)*int(reflect.TypeFor[L]().Size()) + values.Footprint()
-	return err
+	h.hold(list.Child(0))
+	return nil
 }
 
 // A Summary of type A takes in rows one at a time. It is a pointer or a map, and is saved as JSON.

@@ -4,6 +4,7 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/jsonx"
@@ -23,11 +24,12 @@ type gatherer[S any] interface {
 
 // rows reads the Ls of a fit from the first columns of a chunk. Each gatherer has its own.
 type rows[L any] struct {
-	codec   *colbuf.Codec[L]
-	t       types.DataType
-	zipper  *zipper // nil unless each column is a field of L
-	columns int
-	view    *colbuf.Column
+	codec     *colbuf.Codec[L]
+	t         types.DataType
+	zipper    *zipper // nil unless each column is a field of L
+	columns   int
+	view      *colbuf.Column
+	mayMisfit bool // reading an L can fail, as it parses text or holds lists
 }
 
 func newRows[L any](columns int, areFields bool) (*rows[L], error) {
@@ -36,6 +38,8 @@ func newRows[L any](columns int, areFields bool) (*rows[L], error) {
 		return nil, err
 	}
 	r := &rows[L]{codec: codec, t: types.Of[L](), columns: columns}
+	isNested := func(field types.Field) bool { return len(field.Type.Children()) > 0 }
+	r.mayMisfit = parsesText[L]() || r.t.Kind() == types.KindArray || slices.ContainsFunc(r.t.Children(), isNested)
 	if areFields {
 		r.zipper = newZipper[L](r.t)
 	}

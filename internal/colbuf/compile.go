@@ -86,6 +86,8 @@ func (k *codec) writeAll(c *Column, first unsafe.Pointer, n int) error {
 			child.appendStrings(texts)
 			c.EndRow()
 		}
+	case k.fields != nil && n > 1:
+		return k.writeStructs(c, first, n)
 	default:
 		for i := range uintptr(n) {
 			if err := k.write(c, unsafe.Add(first, i*k.size)); err != nil {

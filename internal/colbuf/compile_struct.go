@@ -127,16 +127,54 @@ func (k *codec) readPromotedFields(c *Column, i int, dst unsafe.Pointer, arena *
 	return nil
 }
 
+// writeFrom appends the field of the struct at base.
+func (f *fieldCodec) writeFrom(c *Column, base unsafe.Pointer) error {
+	field := f.locate(base)
+	if field == nil {
+		c.AppendNull()
+	} else if err := f.write(c, field); err != nil {
+		return f.named(err)
+	}
+	return nil
+}
+
 func (k *codec) writeFields(c *Column, src unsafe.Pointer) error {
 	for j := range k.fields {
-		f := &k.fields[j]
-		field := f.locate(src)
-		if field == nil {
-			c.children[j].AppendNull()
-		} else if err := f.write(c.children[j], field); err != nil {
-			return f.named(err)
+		if err := k.fields[j].writeFrom(c.children[j], src); err != nil {
+			return err
 		}
 	}
 	c.rows++
+	return nil
+}
+
+// writeStructs appends the n structs at first, a field at a time.
+func (k *codec) writeStructs(c *Column, first unsafe.Pointer, n int) error {
+	for j := range k.fields {
+		f, child := &k.fields[j], c.children[j]
+		switch {
+		case f.isWord && f.flat:
+			words := view[uint64](child.grow(n))
+			for i := range words {
+				words[i] = *(*uint64)(unsafe.Add(first, uintptr(i)*k.size+f.offset))
+			}
+		case f.isText && f.isString:
+			var texts [64]string
+			for start := 0; start < n; start += len(texts) {
+				some := texts[:min(len(texts), n-start)]
+				for i := range some {
+					some[i] = *(*string)(unsafe.Add(first, uintptr(start+i)*k.size+f.offset))
+				}
+				child.appendStrings(some)
+			}
+		default:
+			for i := range uintptr(n) {
+				if err := f.writeFrom(child, unsafe.Add(first, i*k.size)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	c.rows += n
 	return nil
 }

@@ -86,7 +86,7 @@ func TestEstimatesStayWithinTheirBounds(t *testing.T) {
 	within(t, "distinct numbers", float64(x.Distinct), n, 0.03*n)
 	within(t, "distinct labels", float64(label.Distinct), n-n/8, 0.03*n)
 	check.Equal(t, label.Commonest[0].Value, "late")
-	within(t, "its count", float64(label.Commonest[0].Count), n/8, n/4096)
+	within(t, "its count", float64(label.Commonest[0].Count), n/8, n/3000.0)
 
 	sorted := slices.Sorted(slices.Values(numbers))
 	check.Equal(t, []any{x.Distribution.Min, x.Distribution.Max}, []any{sorted[0], sorted[n-1]})

@@ -98,13 +98,16 @@ func newLabels(now, then *profile.Column) (labels []profile.Label, rows int64) {
 	if !then.Labels.IsExact() {
 		return nil, 0
 	}
-	rows = now.Rows - now.Nulls
+	uncounted := now.Rows - now.Nulls
 	for _, label := range now.Labels.Sorted() {
+		uncounted -= label.Count
 		if then.Labels.Count(label.Text) == 0 {
 			labels = append(labels, label)
-		} else {
-			rows -= label.Count
+			rows += label.Count
 		}
+	}
+	if !now.Labels.IsExact() { // each new label that was not counted has at least one row
+		rows += min(max(now.Labels.DistinctNotIn(then.Labels)-int64(len(labels)), 0), uncounted)
 	}
 	return labels, rows
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stagecraft/stagecraft/frame"
@@ -38,6 +39,7 @@ func TestShiftsAreFoundAndSamplesAreStable(t *testing.T) {
 		"another constant":         driftOf(t, []int{3, 3, 3}, []int{5, 5, 5}),
 		"more zeros among ones":    driftOf(t, zeros(3), zeros(50)),
 		"respelled rare labels":    driftOf(t, labels("B", 500), labels("b", 500)),
+		"too many new labels":      driftOf(t, generate(5*n, strconv.Itoa), labels("b", 500)),
 		"only nulls":               driftOf(t, make([]*string, 50), normal(0)),
 		"NaN":                      driftOf(t, slices.Repeat([]float64{math.NaN(), 0}, 50), slices.Repeat([]float64{0}, 50)),
 	} {
@@ -46,9 +48,11 @@ func TestShiftsAreFoundAndSamplesAreStable(t *testing.T) {
 		}
 	}
 	for reason, c := range map[string]see.ColumnDrift{
-		"numbers":        driftOf(t, normal(0), normal(0)),
-		"labels":         driftOf(t, labels("", 30), labels("", 30)),
-		"sparse labels":  driftOf(t, labels("", 5000), labels("", 5000)),
+		"numbers":       driftOf(t, normal(0), normal(0)),
+		"labels":        driftOf(t, labels("", 30), labels("", 30)),
+		"sparse labels": driftOf(t, labels("", 5000), labels("", 5000)),
+		"a few labels too many": driftOf(t, generate(10*n, func(i int) string { return fmt.Sprint(min(i, i%16_000+16_000*(i/199_000))) }),
+			generate(10*n, func(i int) string { return fmt.Sprint(i % 16_000) })),
 		"ids":            driftOf(t, labels("", 1<<30), labels("", 1<<30)),
 		"whole numbers":  driftOf(t, []int{1, 2, 3}, []float64{1, 2, 3}),
 		"a smaller copy": driftOf(t, zeros(50)[:100], zeros(50)),

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -126,8 +127,22 @@ func reword(err error, text []byte) error {
 	if start := syntax.ContextMark.Line; start > 0 && start != syntax.Mark.Line {
 		problem += fmt.Sprintf(", %s from line %d", syntax.ContextMsg, start)
 	}
-	return fmt.Errorf(`line %d is not valid YAML: %s; indent with spaces, and quote text that has ": " or begins with a sign, as in "{}_out"`,
-		syntax.Mark.Line, problem)
+	return fmt.Errorf("line %d is not valid YAML: %s; %s", syntax.Mark.Line, problem, advice(text, syntax.Mark.Line))
+}
+
+// advice names the likely cause of a syntax error, which shows on its line or the one before.
+func advice(text []byte, line int) string {
+	lines := strings.SplitN(string(text), "\n", line+1)
+	near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
+	switch {
+	case strings.Contains(near, "```"):
+		return "delete the lines of ``` above and below the pipeline"
+	case strings.Contains(near, "\u00a0"):
+		return "replace the no-break space here or just above with a plain one"
+	case strings.Contains(near, "\t"):
+		return "indent with spaces, not tabs"
+	}
+	return `check the indentation, and quote text that has ": " or begins with a sign, as in "{}_out"`
 }
 
 func errorAt(n *yaml.Node, format string, args ...any) error {

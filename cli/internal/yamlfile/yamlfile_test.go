@@ -49,20 +49,23 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		bomb += fmt.Sprintf("        - &a%d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for text, want := range map[string]string{
-		"# nothing\n":                          "empty",
-		"- kind: k":                            `line 1: want a pipeline, which begins with "stages:"`,
-		"stages:\n  - kind: k\n    texts: [a]": `line 3: "texts" does not belong here`,
-		"stages:\n  - kind: j":                 `line 2: not registered: "j"`,
-		"stages:\n\t- kind: k":                 "line 2 is not valid YAML",
-		"stages: []\n---\nstages: []":          "line 3: a second document",
-		"stages: []\n# caf\xe9\n":              "line 2: ",
-		oneStage + "texts: [null]":             "line 4: null means no value",
-		oneStage + "table: {a: }":              "line 4: a value is missing",
-		oneStage + "texts: [!x y]":             `line 4: the tag "!x"`,
-		oneStage + "any: []\n      any: []":    `line 5: "any" was given on line 4`,
-		oneStage + "any: &a [*a]":              "contain",
-		oneStage + bomb:                        "aliases repeat too much",
-		strings.Repeat(" ", 8<<20+1):           "larger than 8 MiB",
+		"# nothing\n":                            "empty",
+		"- kind: k":                              `line 1: want a pipeline, which begins with "stages:"`,
+		"stages:\n  - kind: k\n    texts: [a]":   `line 3: "texts" does not belong here`,
+		"stages:\n  - kind: j":                   `line 2: not registered: "j"`,
+		"stages:\n\t- kind: k":                   "not tabs",
+		"```yaml\nstages: []\n```":               "delete the lines",
+		oneStage + "any:\u00a0x\n      rule: {}": "no-break space",
+		oneStage + "any: {}_x":                   "line 4 is not valid YAML",
+		"stages: []\n---\nstages: []":            "line 3: a second document",
+		"stages: []\n# caf\xe9\n":                "line 2: ",
+		oneStage + "texts: [null]":               "line 4: null means no value",
+		oneStage + "table: {a: }":                "line 4: a value is missing",
+		oneStage + "texts: [!x y]":               `line 4: the tag "!x"`,
+		oneStage + "any: []\n      any: []":      `line 5: "any" was given on line 4`,
+		oneStage + "any: &a [*a]":                "contain",
+		oneStage + bomb:                          "aliases repeat too much",
+		strings.Repeat(" ", 8<<20+1):             "larger than 8 MiB",
 	} {
 		check.Error(t, check.Err(yamlfile.Convert([]byte(text), kinds)), want)
 	}

@@ -1,5 +1,10 @@
 package profile
 
+import "math/rand/v2"
+
+// seed differs in each process, so that no input can be made to collide.
+var seed = rand.Uint64()
+
 // A counter counts keys of 64 bits. It is an open hash table, as a map takes four times as long.
 type counter struct {
 	slots []slot // a power of two of them, at most half in use
@@ -28,7 +33,7 @@ func (c *counter) addAll(keys []uint64) {
 // find returns the slot that has key, or the free one that is to have it.
 func (c *counter) find(key uint64) *slot {
 	mask := uint64(len(c.slots) - 1)
-	for at := mix(key); ; at++ {
+	for at := mix(key ^ seed); ; at++ {
 		if s := &c.slots[at&mask]; s.key == key || s.count == 0 {
 			return s
 		}

@@ -15,16 +15,37 @@ import (
 // When the labels pass MaxExact in number or maxLabelBytes in size, only the commonest are kept.
 const maxLabelBytes, keptShare = 4 << 20, 4
 
+// After that a label is counted only from its second coming within a window of so many values,
+// which a filter of so many bits tells. That makes a column of ids several times faster.
+const windowValues, filterBits = 1 << 16, 1 << 20
+
 // Labels counts texts. Once it has had to forget some, a count may be too low, as in the
-// Space-Saving algorithm: for short texts, by at most one in 4,096 of all the values.
+// Space-Saving algorithm: for short texts, by at most one in 3,000 of all the values.
 type Labels struct {
 	texts  index.Texts
 	counts []int64 // by number, since the label last came in
 	missed []int64 // by number: at most so many came before that
 	floor  int64   // no label that was forgotten had come more often
 
-	distinct *hyperLogLog // of the forgotten labels; nil until there are any
+	overflow *overflow // nil until a label is forgotten
 	numbers  []int32
+}
+
+// An overflow is what stands in for the labels that are not counted.
+type overflow struct {
+	distinct hyperLogLog
+	recent   [filterBits / 64]uint64 // has the bit of each label that is counted, or came in this window
+	values   int                     // of this window
+}
+
+// note takes in a label, and reports whether it may be a recent one.
+func (o *overflow) note(label []byte) bool {
+	hash := xxh3.Hash(label)
+	o.distinct.add(hash)
+	word, bit := &o.recent[hash%filterBits/64], uint64(1)<<(hash%64)
+	isRecent := *word&bit != 0
+	*word |= bit
+	return isRecent
 }
 
 // A Label is a text and how often it came.
@@ -38,6 +59,17 @@ func (l *Labels) add(c *colbuf.Column) {
 		l.addBools(c)
 		return
 	}
+	if l.IsExact() {
+		l.addEvery(c)
+	} else {
+		l.addRecurring(c)
+	}
+	if all, _ := l.texts.Keys(); l.texts.Len() > MaxExact || len(all) > maxLabelBytes {
+		l.forgetRare()
+	}
+}
+
+func (l *Labels) addEvery(c *colbuf.Column) {
 	text, bounds := c.Texts()
 	l.numbers = slices.Grow(l.numbers[:0], c.Len())
 	for start, end := range filled(c) {
@@ -48,8 +80,23 @@ func (l *Labels) add(c *colbuf.Column) {
 			l.counts[number]++
 		}
 	}
-	if all, _ := l.texts.Keys(); l.texts.Len() > MaxExact || len(all) > maxLabelBytes {
-		l.forgetRare()
+}
+
+func (l *Labels) addRecurring(c *colbuf.Column) {
+	for start, end := range filled(c) {
+		for i := start; i < end; i++ {
+			if label := c.Bytes(i); l.overflow.note(label) {
+				number := l.texts.Add(label)
+				l.makeRoom()
+				l.counts[number]++
+			}
+		}
+		l.overflow.values += end - start
+	}
+	if l.overflow.values >= windowValues {
+		clear(l.overflow.recent[:])
+		l.overflow.values = 0
+		l.noteAllIn(l.overflow)
 	}
 }
 
@@ -84,10 +131,10 @@ func (l *Labels) makeRoom() {
 
 // forgetRare keeps the labels that may be the commonest, as many as fill a part of the limits.
 func (l *Labels) forgetRare() {
-	if l.distinct == nil {
-		l.distinct = new(hyperLogLog)
+	if l.IsExact() {
+		l.overflow = new(overflow)
+		l.noteAllIn(l.overflow)
 	}
-	l.hashInto(l.distinct)
 	most := make([]int64, len(l.counts))
 	for number, count := range l.counts {
 		most[number] = count + l.missed[number]
@@ -99,7 +146,7 @@ func (l *Labels) forgetRare() {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(most[b], most[a]) })
 
-	kept := Labels{floor: l.floor, distinct: l.distinct, numbers: l.numbers}
+	kept := Labels{floor: l.floor, overflow: l.overflow, numbers: l.numbers}
 	room := maxLabelBytes / keptShare
 	for _, number := range order {
 		label := text[bounds[number]:bounds[number+1]]
@@ -115,24 +162,29 @@ func (l *Labels) forgetRare() {
 	*l = kept
 }
 
-func (l *Labels) hashInto(distinct *hyperLogLog) {
+func (l *Labels) noteAllIn(o *overflow) {
 	text, bounds := l.texts.Keys()
 	for number := range l.texts.Len() {
-		distinct.add(xxh3.Hash(text[bounds[number]:bounds[number+1]]))
+		o.note(text[bounds[number]:bounds[number+1]])
 	}
 }
 
 // IsExact reports whether no label has been forgotten.
-func (l *Labels) IsExact() bool { return l.distinct == nil }
+func (l *Labels) IsExact() bool { return l.overflow == nil }
 
 // Distinct returns the number of distinct labels.
 func (l *Labels) Distinct() int64 {
 	if l.IsExact() {
 		return int64(l.texts.Len())
 	}
-	all := *l.distinct
-	l.hashInto(&all)
-	return all.estimate()
+	return l.overflow.distinct.estimate()
+}
+
+// DistinctNotIn estimates how many labels l has that other lacks. Other is exact, and l is not.
+func (l *Labels) DistinctNotIn(other *Labels) int64 {
+	union := *l.overflow
+	other.noteAllIn(&union)
+	return union.distinct.estimate() - other.Distinct()
 }
 
 // Count returns how often a label came.

@@ -22,6 +22,9 @@ func (r *run) runPeers(chosen []workload) {
 	if slices.ContainsFunc(chosen, workload.isBooster) {
 		scripts = append(scripts, "time_boosters.py")
 	}
+	if slices.ContainsFunc(chosen, workload.isDescription) {
+		scripts = append(scripts, "time_describe.py")
+	}
 	for _, script := range scripts {
 		log.Println(script)
 		lines = append(lines, r.python("peers/"+script, r.data)...)

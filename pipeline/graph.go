@@ -60,6 +60,8 @@ type step struct {
 	stage           Stage
 	inputs, outputs []int
 	parts           []*step     // the steps that the stage is made of, besides its own kernel
+	calls           []Wiring    // the stages that its kernel runs
+	projects        bool        // it chooses the columns that are left, so it needs no kernel
 	settled         *params.Set // its params with patterns replaced by names, if it has patterns
 	isDerived       bool        // it only gives its one input another type
 	mayDrop         bool
@@ -147,7 +149,7 @@ func (g *graph) bindStep(s *step, bind BindFunc) error {
 	}
 	if s.kernel != nil || b.isFit {
 		g.steps = append(g.steps, s)
-	} else if len(s.parts) == 0 || len(b.outputs) > 0 {
+	} else if len(s.parts) == 0 && !s.projects || len(b.outputs) > 0 {
 		b.fail(errors.New("its Bind method returned no kernel"))
 	}
 	for _, out := range b.outputs {
@@ -161,19 +163,28 @@ func (g *graph) addSlot(field types.Field, from status) int {
 	return len(g.slots) - 1
 }
 
-// addOutput gives a step's output a slot and a name. It may take the name of a column in reads.
-func (g *graph) addOutput(s *step, out output, reads []string) error {
-	field := out.field
+// addResult gives a step's output a slot.
+func (g *graph) addResult(s *step, field types.Field) (int, error) {
 	if field.Name == "" || field.Type == nil {
-		return errors.New("an output column needs a name and a type")
+		return 0, errors.New("an output column needs a name and a type")
 	}
 	field.Type = types.Plain(field.Type)
 	if err := field.Type.Err(); err != nil {
-		return fmt.Errorf("output column %q: %w", field.Name, err)
+		return 0, fmt.Errorf("output column %q: %w", field.Name, err)
 	}
 	field.Notation, field.ExactCase, field.Format1 = nil, false, false // a stage may have copied an input's field
 	id := g.addSlot(field, status{s.provisional || s.newAccumulator != nil, s.missing})
 	s.outputs = append(s.outputs, id)
+	return id, nil
+}
+
+// addOutput gives a step's output a slot and a name. It may take the name of a column in reads.
+func (g *graph) addOutput(s *step, out output, reads []string) error {
+	field := out.field
+	id, err := g.addResult(s, field)
+	if err != nil {
+		return err
+	}
 	switch taken := g.scope.Matches(field.Name); {
 	case len(taken) == 0:
 		g.scope.Add(field.Name)

@@ -10,6 +10,8 @@ type Wiring struct {
 	Kernel Kernel
 	// Parts are the stages that it is made of, such as one for each of several columns.
 	Parts []Wiring
+	// Calls are the stages that its kernel runs, on columns of its own. See [Binder.Call].
+	Calls []Wiring
 }
 
 // Wiring binds the model to a schema and returns the wiring of each stage. With a nil schema, the
@@ -34,7 +36,7 @@ func (m *Model) Wiring(input *types.Schema) ([]Wiring, error) {
 func (g *graph) wire(steps []*step) []Wiring {
 	wiring := make([]Wiring, len(steps))
 	for i, s := range steps {
-		wiring[i] = Wiring{s.stage, g.fields(s.inputs), g.fields(s.outputs), s.kernel, g.wire(s.parts)}
+		wiring[i] = Wiring{s.stage, g.fields(s.inputs), g.fields(s.outputs), s.kernel, g.wire(s.parts), s.calls}
 	}
 	return wiring
 }

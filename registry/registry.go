@@ -100,7 +100,21 @@ func (r *Registry) New(key string, settings ...params.Setting) (pipeline.Stage, 
 	if _, isPipeline := stage.(interface{ Stages() []pipeline.Stage }); isPipeline && set.Err() != nil {
 		return nil, fmt.Errorf("a registered pipeline takes no params, as they belong to its stages: %w", set.Err())
 	}
-	return stage.WithParams(set), nil
+	stage = stage.WithParams(set)
+	if caller, ok := stage.(Caller); ok {
+		return caller.WithRegistry(r), nil
+	}
+	return stage, nil
+}
+
+// A Caller is a stage that calls others by key, as an expression does. [Registry.New] has it look
+// them up in that registry.
+type Caller interface {
+	pipeline.Stage
+	// WithRegistry returns a copy of the stage that looks keys up in r.
+	WithRegistry(r *Registry) pipeline.Stage
+	// Calls returns the keys that the stage calls, registered or not, or why it cannot tell.
+	Calls() ([]string, error)
 }
 
 // Check returns a [MissingError] with every one of keys that is not registered, or nil.

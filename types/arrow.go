@@ -125,14 +125,17 @@ func meaning(storage arrow.DataType) DataType {
 	return scalar(arrowKinds[storage.ID()])
 }
 
-// Plain returns t in the storage that stages write. Decimals and other types have none, and give
-// a type that carries an error.
+// Plain returns t in the storage that stages write. Other types, and decimals that Spark cannot hold,
+// have none, and give a type that carries an error.
 func Plain(t DataType) DataType {
 	if IsClockTime(t) {
 		return clockTime()
 	}
 	if _, ok := scalars[t.Kind()]; ok {
 		return scalar(t.Kind())
+	}
+	if d, ok := t.Arrow().(arrow.DecimalType); ok && 0 <= d.GetScale() && d.GetScale() <= d.GetPrecision() && d.GetPrecision() <= 38 {
+		return FromArrow(&arrow.Decimal128Type{Precision: d.GetPrecision(), Scale: d.GetScale()})
 	}
 	switch t.Kind() {
 	case KindInvalid:

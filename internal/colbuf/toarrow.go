@@ -27,7 +27,7 @@ func (c *Column) Fit(start, end int) (int, error) {
 		}
 		end = (start + end) / 2
 	}
-	return end, nil
+	return end, c.checkDecimals(start, end)
 }
 
 func (c *Column) fits(start, end int) bool {
@@ -60,7 +60,7 @@ func (c *Column) arrowData(start, end int) arrow.ArrayData {
 	buffers := append(make([]*memory.Buffer, 0, 3), validity)
 	var children []arrow.ArrayData
 	first, last := start, end
-	if c.offsets != nil {
+	if c.offsets != nil && c.kind != types.KindDecimal {
 		first, last = c.offsets[start], c.offsets[end]
 		offsets := make([]int32, end-start+1)
 		for i, offset := range c.offsets[start:][:len(offsets)] {
@@ -81,6 +81,8 @@ func (c *Column) arrowData(start, end int) arrow.ArrayData {
 		buffers = append(buffers, arrowBuffer(packed))
 	case c.width > 0:
 		buffers = append(buffers, arrowBuffer(c.fixedBytes(start, end)))
+	case c.kind == types.KindDecimal:
+		buffers = append(buffers, arrowBuffer(c.decimals(start, end)))
 	case c.holdsText():
 		buffers = append(buffers, arrowBuffer(bytes.Clone(c.data[first:last])))
 	case c.kind == types.KindVector:

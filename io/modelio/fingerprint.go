@@ -60,7 +60,7 @@ func functionsOf(w pipeline.Wiring) []pipeline.Wiring {
 			}
 			seen[identity] = true
 		}
-		for _, part := range w.Parts {
+		for _, part := range slices.Concat(w.Parts, w.Calls) {
 			visit(part, isStock)
 		}
 	}

@@ -129,6 +129,7 @@ func readStages(r io.Reader, options []Option) (*file, []pipeline.Stage, error) 
 	keys, stages := make([]string, len(f.Stages)), make([]pipeline.Stage, len(f.Stages))
 	for i, saved := range f.Stages {
 		keys[i] = saved.Kind
+		keys = append(keys, l.callsOf(saved)...)
 		if l.forgets {
 			f.Stages[i] = savedStage{Kind: saved.Kind, UID: saved.UID, Params: saved.Params, Fields: saved.Fields}
 		}
@@ -149,13 +150,27 @@ func (f *file) fail(i int, err error) error {
 	return &pipeline.StageError{Position: i + 1, Stage: f.Stages[i].Kind, Err: err}
 }
 
-// restore returns the registered stage with the saved params and state.
-func (l loader) restore(saved savedStage) (pipeline.Stage, error) {
-	var settings []params.Setting
-	for name, value := range saved.Params {
+func (s savedStage) settings() (settings []params.Setting) {
+	for name, value := range s.Params {
 		settings = append(settings, params.FromJSON(name, value))
 	}
-	stage, err := l.registry.New(saved.Kind, settings...)
+	return settings
+}
+
+// callsOf returns the keys of the functions that a saved stage calls.
+func (l loader) callsOf(saved savedStage) []string {
+	prototype, _ := l.registry.New(saved.Kind) // a missing kind is reported with the other keys
+	caller, ok := prototype.(registry.Caller)
+	if !ok {
+		return nil
+	}
+	keys, _ := caller.WithParams(caller.Params().With(saved.settings()...)).(registry.Caller).Calls() // binding reports a fault
+	return keys
+}
+
+// restore returns the registered stage with the saved params and state.
+func (l loader) restore(saved savedStage) (pipeline.Stage, error) {
+	stage, err := l.registry.New(saved.Kind, saved.settings()...)
 	if err != nil {
 		return nil, err
 	}

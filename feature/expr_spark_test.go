@@ -43,7 +43,7 @@ func readSQLCases(t testing.TB) (cases []sqlCase) {
 }
 
 func readSQLTable(t testing.TB) *frame.Frame {
-	return check.Must(frame.Collect(t.Context(), check.Must(parquetio.Open(t.Context(), *sqlCases+"/table.parquet"))))
+	return check.Must(parquetio.Read(t.Context(), *sqlCases+"/table.parquet"))
 }
 
 // run returns the type of the expression, and its values as text.
@@ -54,7 +54,7 @@ func (c sqlCase) run(t *testing.T, table *frame.Frame) (string, []*string, error
 	if err != nil {
 		return "", nil, err
 	}
-	return sparkName(out.Schema().Field(0).Type), check.Must(out.Values[*string]("text")), nil
+	return sparkName(out.Schema().Field(0).Type), check.Must(frame.Values[*string](out, "text")), nil
 }
 
 func sparkName(t types.DataType) string {
@@ -101,6 +101,17 @@ func (c sqlCase) compare(t *testing.T, table *frame.Frame) error {
 	return nil
 }
 
+// differsOnPurpose reports whether a difference is one that docs/expressions.md lists.
+func (c sqlCase) differsOnPurpose(difference error) bool {
+	has := func(part string) bool { return strings.Contains(c.Expr, part) }
+	says := func(part string) bool { return strings.Contains(difference.Error(), part) }
+	return !c.ANSI && says("only loosely") || // it is Spark 3 that refuses this, and the cases are from Spark 4
+		has("from_unixtime(l") && (says("9007199254740993") || says("row 5 ")) || // Spark wraps around
+		has("regexp_replace") && says("😀") || // Java finds an empty match between the halves of a character
+		has(`LIKE 'a\\a'`) || // a bad pattern is refused at bind, even for rows that are null
+		c.Expr == "(',' || log2(1e-2))" // the last digit of a logarithm, in text
+}
+
 func TestExpressionsAgreeWithSpark(t *testing.T) {
 	table, compared := readSQLTable(t), 0
 	for _, c := range readSQLCases(t) {
@@ -108,7 +119,7 @@ func TestExpressionsAgreeWithSpark(t *testing.T) {
 			continue
 		}
 		compared++
-		if err := c.compare(t, table); err != nil {
+		if err := c.compare(t, table); err != nil && !c.differsOnPurpose(err) {
 			t.Errorf("%s (ansi %v, %s): %v", c.Expr, c.ANSI, c.Zone, err)
 		}
 	}

@@ -3,9 +3,11 @@ package conformance
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stagecraft/stagecraft/feature"
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/check"
 	"github.com/stagecraft/stagecraft/io/modelio"
@@ -105,8 +107,29 @@ func usesOfOtherPredictors() []use {
 	return []use{{"LinearModel", pipeline.New(linear), sample}, {"TreeEnsemble", pipeline.New(trees), sample}}
 }
 
+// usesOfSQL returns a use of each stage that runs SQL, and of each function of SQL's as a stage.
+func usesOfSQL(t *testing.T) []use {
+	statement := "SELECT *, upper(text) AS loud, `index` * 0.5 AS half FROM __THIS__ WHERE number IS NULL OR number > 0"
+	uses := []use{
+		{"expr", pipeline.New(feature.Expr.With(feature.Expression.To("if(number = 0, year(time), 1 / number)"))), everyday},
+		{"SQLTransformer", pipeline.New(feature.SQLTransformer.With(feature.Statement.To(statement))), everyday},
+	}
+	arguments := []string{"number", "text", "list", "number, 2", "text, 2", "text, '(2)'", "list, 1", "list, 'a'", "list, list", "time, time",
+		"time, 'UTC'", "'day', time", "text, '-', 2", "text, 2, 2", "number > 1, 1, 2", "list, 1, 1", "2024, 1, `index` + 1", "number > 1", ""}
+	for _, entry := range registry.Default.Entries() {
+		for i := 0; strings.HasPrefix(entry.Key, "sql.") && i < len(arguments); i++ {
+			stage := entry.Stage.WithParams(entry.Stage.Params().With(feature.Arguments.To(arguments[i])))
+			if _, err := pipeline.NewModel(stage).Transform(t.Context(), everyday); err == nil {
+				uses = append(uses, use{entry.Key, pipeline.New(stage), everyday})
+				break
+			}
+		}
+	}
+	return uses
+}
+
 func TestEveryRegisteredStageConforms(t *testing.T) {
-	uses := append(usesInCases(t), usesOfOtherPredictors()...)
+	uses := slices.Concat(usesInCases(t), usesOfOtherPredictors(), usesOfSQL(t))
 	for _, entry := range registry.Default.Entries() {
 		if slices.ContainsFunc(uses, func(u use) bool {
 			return slices.ContainsFunc(u.pipeline.Stages(), func(s pipeline.Stage) bool { return s.Params().Kind() == entry.Key })

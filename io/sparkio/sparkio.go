@@ -4,7 +4,7 @@
 // TrainValidationSplitModel. The result is an ordinary [pipeline.Model] made of the stages in
 // packages feature and predict, which can be extended, saved with package modelio and served by row.
 //
-// Spark saves no code, so a custom stage or a SQLTransformer must be supplied with [WithStage].
+// Spark saves no code, so a custom stage must be supplied with [WithStage].
 package sparkio
 
 import (
@@ -29,7 +29,7 @@ func WithStage(classOrUID, key string) Option {
 	return func(l *loader) { l.keys[classOrUID] = key }
 }
 
-// WithRegistry looks the keys of [WithStage] up in r instead of [registry.Default].
+// WithRegistry looks the keys of [WithStage], and the calls of a SQLTransformer, up in r instead of [registry.Default].
 func WithRegistry(r *registry.Registry) Option { return func(l *loader) { l.registry = r } }
 
 // Load reads the model that Spark saved in the directory dir. If it has stages that are neither

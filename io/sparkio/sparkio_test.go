@@ -90,13 +90,13 @@ func TestEveryUnsupportedStageIsListed(t *testing.T) {
 	for _, stage := range unsupported.Stages {
 		classes = append(classes, stage.Class[strings.LastIndex(stage.Class, ".")+1:])
 	}
-	check.Equal(t, classes, []string{"Cap", "Cap", "SQLTransformer"})
+	check.Equal(t, classes, []string{"Cap", "Cap"})
 
 	load := func(options ...sparkio.Option) error {
 		return check.Err(sparkio.LoadFS(archive(), "custom/model", slices.Concat(supplied, options)...))
 	}
 	check.Error(t, load(sparkio.WithStage(unsupported.Stages[1].UID, "test.twice")), "stage 2", `"limit": there is no such param`)
-	check.Error(t, load(sparkio.WithStage(unsupported.Stages[2].Class, "test.twise")), `did you mean "test.twice"`)
+	check.Error(t, load(sparkio.WithStage("org.apache.spark.ml.feature.SQLTransformer", "test.twise")), `did you mean "test.twice"`)
 	check.Error(t, load(sparkio.WithRegistry(new(registry.Registry))), `"test.cap", "test.twice"`)
 }
 

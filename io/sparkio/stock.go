@@ -24,6 +24,8 @@ func stockTranslation(s *savedStage) translation {
 		t := stock()[class]
 		t.prototype = feature.StringIndexer.With(params.FromJSON("labelCol", []byte(`"label"`)))
 		return t
+	case class == "feature.SQLTransformer":
+		return translation{prototype: feature.SQLTransformer.With(feature.ANSI.To(s.major() == "4"))}
 	default:
 		return stock()[class]
 	}

@@ -16,7 +16,11 @@ import (
 )
 
 // An UnsupportedError lists the stages of a model that have no Go stage. It wraps [errors.ErrUnsupported].
-type UnsupportedError struct{ Stages []UnsupportedStage }
+type UnsupportedError struct {
+	Stages []UnsupportedStage
+
+	reasons map[UnsupportedStage]error // for the statements of SQLTransformers
+}
 
 // An UnsupportedStage can be supplied by giving its class or its uid to [WithStage].
 type UnsupportedStage struct{ Class, UID string }
@@ -26,6 +30,9 @@ func (e *UnsupportedError) Error() string {
 	described := make([]string, len(e.Stages))
 	for i, stage := range e.Stages {
 		described[i] = fmt.Sprintf("%s (uid %s)", display.Fit(stage.Class, 200), display.Fit(stage.UID, 200))
+		if reason := e.reasons[stage]; reason != nil {
+			described[i] += ", " + display.Escape(reason.Error())
+		}
 	}
 	return fmt.Sprintf("unsupported stages: %s; register a Go stage for each, and name its key with "+
 		"sparkio.WithStage(classOrUID, key) or the command's --map CLASS_OR_UID=KEY", strings.Join(described, ", "))
@@ -49,6 +56,7 @@ type translation struct {
 
 func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 	var unsupported []UnsupportedStage
+	reasons := map[UnsupportedStage]error{}
 	var keys []string
 	translations := make([]translation, len(saved))
 	for i, s := range saved {
@@ -58,13 +66,16 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 			continue
 		}
 		translations[i] = stockTranslation(s)
-		if translations[i].prototype == nil && !s.isOwn() {
+		calls, reason := l.resolveCalls(s, &translations[i])
+		keys = append(keys, calls...)
+		if translations[i].prototype == nil && !s.isOwn() || reason != nil {
 			unsupported = append(unsupported, UnsupportedStage{s.Class, s.UID})
+			reasons[UnsupportedStage{s.Class, s.UID}] = reason
 		}
 	}
 	err := l.registry.Check(keys...)
 	if unsupported != nil {
-		err = errors.Join(&UnsupportedError{unsupported}, err)
+		err = errors.Join(&UnsupportedError{unsupported, reasons}, err)
 	}
 	if err != nil {
 		return nil, err
@@ -77,6 +88,18 @@ func (l *loader) translateAll(saved []*savedStage) ([]pipeline.Stage, error) {
 		}
 	}
 	return stages, nil
+}
+
+// resolveCalls has a SQLTransformer look its calls up in the loader's registry. It returns their
+// keys, or why the statement cannot run.
+func (l *loader) resolveCalls(s *savedStage, t *translation) ([]string, error) {
+	caller, ok := t.prototype.(registry.Caller)
+	if !ok {
+		return nil, nil
+	}
+	t.prototype = caller.WithRegistry(l.registry)
+	set, _ := applyParams(caller.Params(), s) // translate reports a bad param
+	return t.prototype.WithParams(set).(registry.Caller).Calls()
 }
 
 func (l *loader) translate(s *savedStage, t translation) (pipeline.Stage, error) {

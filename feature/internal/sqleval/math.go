@@ -19,8 +19,8 @@ func mathFunctions() map[string]function {
 
 		"abs":      does("number", (*compiler).abs),
 		"negative": does("number", func(c *compiler, args []*node) *node { return c.negate(args[0]) }),
-		"floor":    does("number int?", wholeNumber(decimal.Floor, math.Floor)),
-		"ceil":     does("number int?", wholeNumber(decimal.Ceiling, math.Ceil)),
+		"floor":    does("any int?", wholeNumber(decimal.Floor, math.Floor)),
+		"ceil":     does("any int?", wholeNumber(decimal.Ceiling, math.Ceil)),
 		"round":    does("number int?", rounding(decimal.HalfUp)),
 		"bround":   does("number int?", rounding(decimal.HalfEven)),
 
@@ -154,7 +154,10 @@ func (c *compiler) abs(args []*node) *node {
 // wholeNumber returns floor or ceil, which give a bigint or a decimal.
 func wholeNumber(mode decimal.Rounding, f func(float64) float64) func(*compiler, []*node) *node {
 	return func(c *compiler, args []*node) *node {
-		n := args[0]
+		if len(args) == 2 && args[0].kind() == types.KindString {
+			args[0] = c.cast(args[0], decimalType(38, 18))
+		}
+		n := c.numeric(args[0])
 		precision, scale := digitsOf(n.typ)
 		switch {
 		case len(args) == 2 && n.kind() == types.KindFloat:

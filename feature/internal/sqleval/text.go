@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/stagecraft/stagecraft/feature/internal/javacase"
@@ -288,6 +289,9 @@ func initcap(s *cell) error {
 		result = javacase.AppendUpper(result[:start], first)
 		capital := start + byteOf(colbuf.AsString(result[start:]), 1)
 		result = javacase.AppendLower(result[:capital], result[capital:]) // ß gives Ss
+		if r, _ := utf8.DecodeRuneInString(word); unicode.ToTitle(r) != unicode.ToUpper(r) { // as for ǆ
+			result = utf8.AppendRune(result[:start], unicode.ToTitle(r))
+		}
 		capital = len(result)
 		result = slices.Delete(javacase.AppendLower(result, colbuf.AsBytes(word)), capital, capital+lowered)
 	}

@@ -101,6 +101,9 @@ var errLoosePattern = errors.New("the text fits the pattern only loosely, which 
 
 // toTime casts a value or, given a pattern, reads text by that.
 func (c *compiler) toTime(args []*node, to types.DataType) *node {
+	if to.Kind() == types.KindDate && args[0].kind().IsNumeric() {
+		args[0] = c.cast(args[0], types.String)
+	}
 	if len(args) == 1 || isTime(args[0].kind()) {
 		return c.cast(args[0], to)
 	}

@@ -50,10 +50,10 @@ func mathFunctions() map[string]function {
 	}
 	for name, op := range map[string]string{"try_add": "+", "try_subtract": "-", "try_multiply": "*", "try_divide": "/", "try_mod": "%"} {
 		all[name] = does("any any", func(c *compiler, args []*node) *node {
-			a, b := c.operands(args[0], args[1])
 			wasLenient := c.lenient
 			defer func() { c.lenient = wasLenient }()
 			c.lenient = true
+			a, b := c.operands(args[0], args[1])
 			return c.numberArithmetic(op, a, b, true)
 		})
 	}

@@ -288,7 +288,7 @@ func initcap(s *cell) error {
 		lowered := len(result) - start
 		result = javacase.AppendUpper(result[:start], first)
 		capital := start + byteOf(colbuf.AsString(result[start:]), 1)
-		result = javacase.AppendLower(result[:capital], result[capital:]) // ß gives Ss
+		result = javacase.AppendLower(result[:capital], result[capital:])                    // ß gives Ss
 		if r, _ := utf8.DecodeRuneInString(word); unicode.ToTitle(r) != unicode.ToUpper(r) { // as for ǆ
 			result = utf8.AppendRune(result[:start], unicode.ToTitle(r))
 		}

@@ -9,6 +9,7 @@ folder, and run `go test ./feature -run AgreeWithSpark -sql DIR`.
 import argparse
 import gzip
 import json
+import logging
 import random
 import re
 import shutil
@@ -87,6 +88,7 @@ def main() -> None:
         .getOrCreate()
     )
     spark.sparkContext.setLogLevel("OFF")
+    logging.disable()  # PySpark logs each error at length
     make_tables(spark, args.out)
     rng = random.Random(args.seed)
     kinds = [kind for kind, forms in FORMS.items() if kind != "any" for _ in forms]

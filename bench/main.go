@@ -66,7 +66,7 @@ func main() {
 
 	pattern := regexp.MustCompile(*only)
 	specials := map[string]func(){"files": r.measureFiles, "vocabulary": r.measureVocabulary, "scaling": r.measureScaling, "cluster": r.measureCluster, "serving": r.measureServing}
-	all := slices.Concat(pipelines(), stockStages(), functions(), boosters(), descriptions())
+	all := slices.Concat(pipelines(), stockStages(), functions(), expressions(), boosters(), descriptions())
 	for _, name := range []string{"files", "vocabulary", "scaling", "cluster", "serving"} {
 		all = append(all, grouped(name, workload{Name: name, Table: "tabular"})...)
 	}

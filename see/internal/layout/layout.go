@@ -79,11 +79,12 @@ func (p *Page) Table(indent int, rows [][]string) {
 	}
 	widths[0] = min(widths[0], max(room, p.width/3))
 	for _, row := range rows {
-		line := strings.Repeat(" ", indent)
+		cells := make([]string, len(row))
 		for k, cell := range row {
 			cell = display.Fit(cell, widths[k])
-			line += cell + strings.Repeat(" ", max(0, widths[k]-display.Width(cell))) + gap
+			cells[k] = cell + strings.Repeat(" ", max(0, widths[k]-display.Width(cell)))
 		}
+		line := strings.Repeat(" ", indent) + strings.Join(cells, gap)
 		p.line(display.Fit(strings.TrimRight(line, " "), p.width))
 	}
 }

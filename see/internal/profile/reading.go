@@ -64,7 +64,7 @@ func newWidened[T word](to types.Type[T], show func(T) any) Numbers {
 		err := widened.AppendRows(c, 0, c.Len())
 		return appendFilled(dst, widened), err
 	}
-	return &numbers[T]{reading: reading[T]{load: load, show: show}}
+	return &numbers[T]{load: load, show: show}
 }
 
 // newTimes is for a type whose values are so many units, each held as a Stored.
@@ -84,7 +84,7 @@ func newTimes[Stored int32 | int64](t types.DataType, unit time.Duration) Number
 		_ = c.AppendArrow(array.MakeFromData(array.NewData(plain.Arrow(), 1, buffers, nil, 0, 0)), 0, 1) // only a vector can be malformed
 		return string(c.AppendScalar(nil, 0))
 	}
-	return &numbers[int64]{reading: reading[int64]{load, show, unit}}
+	return &numbers[int64]{load: load, show: show, unit: unit}
 }
 
 func newLengths() Numbers {
@@ -96,7 +96,7 @@ func newLengths() Numbers {
 		}
 		return dst, nil
 	}
-	return &numbers[int64]{reading: reading[int64]{load: load, show: asItIs[int64]}}
+	return &numbers[int64]{load: load, show: asItIs[int64]}
 }
 
 func length(c *colbuf.Column, i int) int {

@@ -3,7 +3,7 @@
 # cache: from a module zip, and from a git URL. Each time it runs the README's program and the command.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-checkout=$PWD module=$(go list -m) version=v0.0.1 max_zip_bytes=$((2 << 20))
+checkout=$PWD module=$(go list -m) version=v0.0.1 max_zip_bytes=$((3 << 20))
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 

@@ -79,6 +79,8 @@ func TestOrdinaryEditsAreRefused(t *testing.T) {
 		"a threshold":        {above(170), above(171)},
 		"a high threshold":   {above(4000), above(4200)},
 		"a small threshold":  {above(0.3), above(0.35)},
+		"a fine threshold":   {above(37.5), above(37.8)},
+		"a code":             {fn(func(n int) bool { return n == 404 }), fn(func(n int) bool { return n == 403 })},
 		"> for >=":           {above(4500), fn(func(x float64) bool { return x >= 4500 })},
 		"> for >= at zero":   {above(0), fn(func(x float64) bool { return x >= 0 })},
 		"> for >= in an int": {fn(func(n int) bool { return n > 65 }), fn(func(n int) bool { return n >= 65 })},

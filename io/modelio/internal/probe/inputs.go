@@ -23,6 +23,13 @@ func makeInputs(fields []types.Field, hints Hints) *table {
 	for i := range all.count {
 		all.append(inputs, i)
 	}
+	if len(fields) == 1 {
+		fine := fineSeriesOf(fields[0].Type.Kind())
+		for i := range fine.count {
+			fine.append(inputs.Child(0), i)
+			inputs.EndRow()
+		}
+	}
 	return &table{inputs}
 }
 
@@ -110,6 +117,21 @@ func seriesOf(field types.Field, hints Hints) series {
 		return structs(field.Type.Children(), hints)
 	}
 	return series{1, func(c *colbuf.Column, _ int) { c.AppendNull() }}
+}
+
+// fineSeriesOf returns more values for a stage of just one number, whose fingerprint has room for them.
+func fineSeriesOf(kind types.Kind) series {
+	switch kind {
+	case types.KindDouble:
+		return numbers[float64](fineFractions())
+	case types.KindFloat:
+		return numbers[float32](fineFractions())
+	case types.KindInt64:
+		return numbers[int64](fineWholeNumbers())
+	case types.KindInt32:
+		return numbers[int32](fineWholeNumbers())
+	}
+	return series{}
 }
 
 func numbers[T colbuf.Number](values []float64) series {

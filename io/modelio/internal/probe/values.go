@@ -76,6 +76,17 @@ func fractions(hints Hints) []float64 {
 	return distinct(rising(), commonFractions, hints.numbers, filling()[:first], otherFractions(), filling())
 }
 
+// These fill the gaps between the numbers above, for thresholds such as 37.8, 404 or 275,000.
+var (
+	fineRoundNumbers = sync.OnceValue(func() []float64 {
+		return slices.Concat(steps(1025, 6000, 25, 1), steps(1900, 2035, 1, 1), steps(11_000, 30_000, 1000, 1), steps(125_000, largestWhole, 25_000, 1))
+	})
+	fineWholeNumbers = sync.OnceValue(func() []float64 { return distinct(steps(261, 1000, 1, 1), fineRoundNumbers()) })
+	fineFractions    = sync.OnceValue(func() []float64 {
+		return distinct(steps(11, 420, 1, 10), steps(2, 98, 2, 100), []float64{0.15, 0.85}, steps(-60, -11, 1, 1), steps(265, 1000, 5, 1), fineRoundNumbers())
+	})
+)
+
 // texts keeps to letters whose cases and classes are the same in every version of Unicode.
 var texts = sync.OnceValue(func() []string {
 	values := []string{

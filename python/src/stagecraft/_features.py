@@ -90,9 +90,10 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._inputs: list[str] = described["inputs"]
         self._slots: list[str] = described["slots"]
         self.n_features_in_ = data.shape[1]
-        vars(self).pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         matrix = _tables.to_csr(parts, len(table), len(self._slots))
         is_thin = matrix.nnz < self.sparse_threshold * len(table) * len(self._slots)
         self.sparse_output_ = bool(is_thin) and not self._gives_frames()

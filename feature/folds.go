@@ -11,6 +11,7 @@ import (
 
 	"github.com/stagecraft/stagecraft/frame"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -32,7 +33,7 @@ var ErrNotTrainingRows = errors.New("these are not the rows that it was fitted o
 const maxFolds = 100
 
 // foldField is the hidden column that has each row's fold.
-var foldField = types.Field{Name: "stagecraft:fold", Type: types.Int32}
+var foldField = types.Field{Name: names.FoldColumn, Type: types.Int32}
 
 // Fit is [pipeline.Pipeline.Fit], but the stages after a TargetEncoder are fitted on its out-of-fold
 // values. It returns an ordinary model, whose encoders have learned from all rows, and what that model
@@ -44,8 +45,7 @@ func (f Folds) Fit(ctx context.Context, p *pipeline.Pipeline, source frame.Sourc
 		return nil, nil, err
 	}
 	stages := p.Stages()
-	first := slices.IndexFunc(stages, isUnfittedEncoder)
-	if first < 0 {
+	if !slices.ContainsFunc(stages, isUnfittedEncoder) {
 		model, err = p.Fit(ctx, source, options...)
 		if err != nil {
 			return nil, nil, err
@@ -54,22 +54,16 @@ func (f Folds) Fit(ctx context.Context, p *pipeline.Pipeline, source frame.Sourc
 		return model, training, err
 	}
 
-	// The first encoder hides the column of folds. The stages ahead of it are fitted without that
-	// column, which a pattern could match.
+	// Checking first keeps the column of folds out of the errors.
 	if _, err := p.Check(source.Schema()); err != nil {
 		return nil, nil, err
 	}
-	ahead, err := pipeline.New(stages[:first]...).Fit(ctx, source, append(slices.Clone(options), pipeline.OnDrops(nil))...)
-	if err != nil {
-		return nil, nil, err
-	}
-	rest := stages[first:]
-	for i, stage := range rest {
+	for i, stage := range stages {
 		if isUnfittedEncoder(stage) {
-			rest[i] = f.encoder(stage.Params())
+			stages[i] = f.encoder(stage.Params())
 		}
 	}
-	byFold, training, err := f.run(ctx, pipeline.New(ahead, pipeline.New(rest...)), source, options)
+	byFold, training, err := f.run(ctx, pipeline.New(stages...), source, options)
 	if err != nil {
 		return nil, nil, err
 	}

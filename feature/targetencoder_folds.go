@@ -21,17 +21,12 @@ type foldEncoderState struct {
 func (f Folds) encoder(p params.Set) pipeline.Stage {
 	learn := func(b *pipeline.Binder) (func() *foldAccumulator, error) {
 		columns, err := bindTargetFit(b)
-		bindFolds(b)
+		b.Input(foldField.Name, foldField.Type)
 		return func() *foldAccumulator {
 			return &foldAccumulator{category.NewFoldTotals(f.Count, columns, TargetType.Get(p) == binaryTarget), f.Count}
 		}, err
 	}
 	return pipeline.NewEstimator(learn, foldEncoderModel).WithParams(p)
-}
-
-func bindFolds(b *pipeline.Binder) {
-	b.Input(foldField.Name, foldField.Type)
-	b.Hide(foldField.Name)
 }
 
 type foldAccumulator struct {
@@ -76,7 +71,7 @@ func foldEncoderModel(p params.Set, state foldEncoderState) (pipeline.BindFunc, 
 	}
 	return func(b *pipeline.Binder) (pipeline.Kernel, error) {
 		bindTargetColumns(b, inputs, outputs)
-		bindFolds(b)
+		b.Input(foldField.Name, foldField.Type)
 		return category.EncodeTargetsByFold(encodings), nil
 	}, nil
 }

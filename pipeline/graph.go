@@ -95,6 +95,7 @@ func newGraph(input, fitted *types.Schema, stages int) *graph {
 	slots := make([]slot, input.Len())
 	for id := range slots {
 		slots[id].field = input.Field(id)
+		slots[id].hidden = names.IsOwn(slots[id].field.Name)
 		g.scope.Add(slots[id].field.Name)
 		g.slots = append(g.slots, &slots[id])
 		g.visible = append(g.visible, id)

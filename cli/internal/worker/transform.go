@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/io/modelio"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
@@ -19,7 +20,7 @@ import (
 
 // positionField numbers the rows of a batch from 0. It passes through the model, and so tells the
 // caller which rows are left of the columns that it has kept back.
-var positionField = types.Field{Name: "stagecraft:position", Type: types.Int32}
+var positionField = types.Field{Name: names.PositionColumn, Type: types.Int32}
 
 func (w *worker) receivePlan() (model *pipeline.Model, table *types.Schema, plan pipeline.Plan, err error) {
 	model, table, err = receiveJob(w, modelio.Read)

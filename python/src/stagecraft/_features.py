@@ -126,14 +126,14 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Return the columns that the fitted model reads."""
         check_is_fitted(self)
         if (names := _tables.column_names(X)) is not None:
-            return _tables.to_arrow(X, names, self._inputs)
+            return _tables.without_empty_types(_tables.to_arrow(X, names, self._inputs))
         array = _as_array(X)
         if array.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {array.shape[1]} features, but Features is expecting {self.n_features_in_} features as input."
             )
         names = list(getattr(self, "feature_names_in_", _numbered(self.n_features_in_)))
-        return _tables.to_arrow(array, names, self._inputs)
+        return _tables.without_empty_types(_tables.to_arrow(array, names, self._inputs))
 
     def _gives_frames(self) -> bool:
         """Report whether set_output or the global setting asks for data frames, which cannot be sparse."""

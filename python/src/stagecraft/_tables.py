@@ -40,6 +40,12 @@ def to_arrow(data: Any, names: Sequence[str], wanted: Sequence[str] | None = Non
     return pa.table([_column(data, place) for place in places], names=[names[place] for place in places])
 
 
+def without_empty_types(table: pa.Table) -> pa.Table:
+    """Make each column that has only nulls fit any type. To pandas, a few rows of missing text are doubles."""
+    columns = [pa.nulls(len(c)) if c.null_count == len(c) and c.type != OPAQUE else c for c in table.columns]
+    return pa.table(columns, names=table.column_names)
+
+
 def _column(data: Any, place: int) -> Any:
     if isinstance(data, pa.Table):
         return data.column(place)

@@ -178,7 +178,7 @@ def _relay(log: IO[bytes]) -> str:
 
 def _why_failed(status: int, tail: str, place: Place) -> str:
     if status == 1 and tail:
-        return tail.rpartition("\n")[2]
+        return tail.rpartition("\n")[2].replace(f'other("{OPAQUE}")', "of a mixed or unsupported type")
     if status < 0:
         cause = f"the worker was ended by signal {-status} ({signal.strsignal(-status)})"
         if status == -signal.SIGKILL:

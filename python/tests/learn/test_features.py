@@ -57,6 +57,14 @@ def test_a_sparse_matrix_stores_no_zeros_and_a_frame_is_dense(features):
     assert thin.set_output(transform="polars").fit_transform(PEOPLE).columns == frame.columns.tolist()
 
 
+def test_a_column_of_gaps_has_any_type_and_a_mixed_one_none(features):
+    fitted = features(("StringIndexer", INDEX[1] | {"handleInvalid": "keep"}), assemble("age", "index")).fit(PEOPLE)
+    np.testing.assert_array_equal(fitted.transform(pd.DataFrame({"city": [np.nan], "age": [None]})), [[np.nan, 2]])
+    for call in fitted.transform, fitted.fit:
+        with pytest.raises(StagecraftError, match='"age" is of a mixed or unsupported type'):
+            call(PEOPLE.assign(age=[1, "x", 2]))
+
+
 def test_many_batches_keep_their_order(features):
     values = np.arange(200_000.0).reshape(-1, 1)
     np.testing.assert_array_equal(features(assemble("x0")).fit_transform(values), values)

@@ -53,7 +53,7 @@ func (b *Binder) Project(columns []Projection) error {
 		visible = append(visible, id)
 	}
 	for position, name := range g.scope.Names() {
-		if id := g.visible[position]; g.slots[id].hidden && len(scope.Matches(name)) == 0 {
+		if id := g.visible[position]; (g.slots[id].hidden || names.IsCarried(name)) && len(scope.Matches(name)) == 0 {
 			scope.Add(name)
 			visible = append(visible, id)
 		}

@@ -2,11 +2,11 @@ package textfile
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/stagecraft/stagecraft/frame"
+	"github.com/stagecraft/stagecraft/internal/names"
 	"github.com/stagecraft/stagecraft/pipeline"
 	"github.com/stagecraft/stagecraft/types"
 )
@@ -20,7 +20,7 @@ type Copy[F any] struct {
 	Output *types.Schema
 	// From has, for each column of Output, its position in Input, or -1 if a stage writes it.
 	From []int
-	// Selects is set if the result has only selected columns.
+	// Selects is set if the result has only selected columns, or a stage removes or moves some.
 	Selects bool
 
 	source  *Source
@@ -49,7 +49,8 @@ func CopyOf[F any](src frame.Source) *Copy[F] {
 	if err != nil {
 		return nil
 	}
-	c := &Copy[F]{File: file, Input: source.Fields, Output: plan.Output, Selects: len(selection) > 0, source: source, model: model, options: options}
+	keepsInput := plan.Output.Len() >= source.Fields.Len() && slices.Equal(plan.Output.Names()[:source.Fields.Len()], source.Fields.Names())
+	c := &Copy[F]{File: file, Input: source.Fields, Output: plan.Output, Selects: len(selection) > 0 || !keepsInput, source: source, model: model, options: options}
 	written := map[string]bool{}
 	for _, name := range plan.Writes {
 		written[name] = true
@@ -65,7 +66,7 @@ func CopyOf[F any](src frame.Source) *Copy[F] {
 }
 
 // TextName returns the name of extra column k, which no column of a file has.
-func TextName(k int) string { return fmt.Sprint("\xffcopy", k) }
+func TextName(k int) string { return names.Carried(k) }
 
 // Stream returns the named columns of the result, among which are those of [TextName] up to texts.
 // Frames reads the file, and finds extra column k at the position k after the last of Input.

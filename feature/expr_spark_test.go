@@ -8,9 +8,14 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/stagecraft/stagecraft/feature"
 	"github.com/stagecraft/stagecraft/frame"
@@ -42,8 +47,14 @@ func readSQLCases(t testing.TB) (cases []sqlCase) {
 	return cases
 }
 
+// readSQLTable returns the table ten times over in one batch, since a long chunk takes other paths.
 func readSQLTable(t testing.TB) *frame.Frame {
-	return check.Must(parquetio.Read(t.Context(), *sqlCases+"/table.parquet"))
+	table := check.Must(parquetio.Read(t.Context(), *sqlCases+"/table.parquet"))
+	long := frame.Batch{Len: 10 * table.Len()}
+	for _, values := range table.Batches()[0].Columns {
+		long.Columns = append(long.Columns, check.Must(array.Concatenate(slices.Repeat([]arrow.Array{values}, 10), memory.DefaultAllocator)))
+	}
+	return check.Must(frame.FromBatches(table.Schema(), long))
 }
 
 // run returns the type of the expression, and its values as text.
@@ -94,7 +105,7 @@ func (c sqlCase) compare(t *testing.T, table *frame.Frame) error {
 		if err != nil {
 			return fmt.Errorf("row %d alone: %w", row, err)
 		}
-		if !c.agrees(kind, alone[0], want) || values != nil && !c.agrees(kind, values[row], want) {
+		if !c.agrees(kind, alone[0], want) || values != nil && !c.agrees(kind, values[len(values)/10*9+row], want) {
 			return fmt.Errorf("row %d gives %s, want %s", row, check.Must(json.Marshal(alone[0])), check.Must(json.Marshal(want)))
 		}
 	}

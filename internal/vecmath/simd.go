@@ -24,11 +24,17 @@ func Clamp(dst, x []float64, low, high float64) { f64.Clamp(dst, x, low, high) }
 // DeinterleaveN transposes rows, which lie one after another, into one slice for each column.
 func DeinterleaveN(columns [][]float64, rows []float64) { f64.DeinterleaveN(columns, rows) }
 
+// Div sets dst[i] to x[i] / y[i].
+func Div(dst, x, y []float64) { f64.Div(dst, x, y) }
+
 // Max returns the greatest of x.
 func Max(x []float64) float64 { return f64.Max(x) }
 
 // Min returns the least of x.
 func Min(x []float64) float64 { return f64.Min(x) }
+
+// Mul sets dst[i] to x[i] * y[i].
+func Mul(dst, x, y []float64) { f64.Mul(dst, x, y) }
 
 // Neg sets dst[i] to -x[i].
 func Neg(dst, x []float64) { f64.Neg(dst, x) }

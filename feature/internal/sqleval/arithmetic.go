@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stagecraft/stagecraft/internal/colbuf"
+	"github.com/stagecraft/stagecraft/internal/vecmath"
 	"github.com/stagecraft/stagecraft/types"
 )
 
@@ -48,7 +49,7 @@ func (c *compiler) numberArithmetic(op string, a, b *node, isChecked bool) *node
 		a, b = b, a // Spark computes the divisor first
 	}
 	build := forKind(t.Kind(), integerKernel[int8], integerKernel[int16], integerKernel[int32], integerKernel[int64],
-		floatingKernel[float32], floatingKernel[float64])
+		floatingKernel[float32], doubleKernel)
 	return c.strict(t, build(op, isChecked), a, b)
 }
 
@@ -84,6 +85,31 @@ func (c *compiler) negate(n *node) *node {
 func operandsOf[T colbuf.Number](s *cell) (out, a, b []T) {
 	out = colbuf.Grow[T](s.out, s.rows)
 	return out, colbuf.Values[T](s.in[0])[:len(out)], colbuf.Values[T](s.in[1])[:len(out)]
+}
+
+// doubleKernel is floatingKernel with SIMD, where a chunk is long enough to gain by that.
+func doubleKernel(op string, isChecked bool) func(*cell) error {
+	const manyRows = 16
+	plain := floatingKernel[float64](op, isChecked)
+	fast, ok := map[string]func(dst, x, y []float64){"+": vecmath.Add, "-": vecmath.Sub, "*": vecmath.Mul, "/": vecmath.Div}[op]
+	if !ok {
+		return plain
+	}
+	return func(s *cell) error {
+		if s.rows < manyRows {
+			return plain(s)
+		}
+		out, a, b := operandsOf[float64](s)
+		if op != "/" {
+			fast(out, a, b)
+			return nil
+		}
+		fast(out, b, a)
+		if sum := vecmath.Sum(out); math.IsNaN(sum) || math.IsInf(sum, 0) { // as it is if a divisor is zero
+			return failZeros(s, a)
+		}
+		return nil
+	}
 }
 
 //go:noinline

@@ -256,11 +256,13 @@ func (c *compiler) constant(value *colbuf.Column) *node {
 	cellOf := c.cells(value.Type(), 0)
 	n := &node{typ: value.Type(), value: value, eval: func(f *frame) (_ *colbuf.Column, err error) {
 		out := cellOf(f).out
-		if out.Len() > f.rows {
-			out.Reset()
+		if out.Len() == f.rows {
+			return out, nil
 		}
+		out.Reset()
+		err = out.AppendRows(value, 0, min(f.rows, 1))
 		for out.Len() < f.rows && err == nil {
-			err = out.AppendRows(value, 0, 1)
+			err = out.AppendRows(out, 0, min(out.Len(), f.rows-out.Len()))
 		}
 		return out, err
 	}}

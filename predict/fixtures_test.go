@@ -13,7 +13,8 @@ func growTree(depth int, fill func(n *predict.Node, isLeaf bool)) predict.Tree {
 	nodes := make([]predict.Node, 2<<depth-1)
 	for i := range nodes {
 		isLeaf := 2*i+1 >= len(nodes)
-		if fill(&nodes[i], isLeaf); !isLeaf {
+		fill(&nodes[i], isLeaf)
+		if !isLeaf {
 			nodes[i].Left, nodes[i].Right = 2*i+1, 2*i+2
 		}
 	}

@@ -27,7 +27,7 @@ type everything struct {
 func init() {
 	fmt.Println("printed by an init")
 	registry.Register("test.split", unary.New(types.Array(types.String), func(s string) []string { return strings.Split(s, ";") }))
-	registry.Register("test.cores", unary.New(types.Int, func(int64) int { return runtime.GOMAXPROCS(0) }))
+	registry.Register("test.cores", unary.New(types.Int, func(int64) int { return runtime.GOMAXPROCS(0) }).WithoutProbes())
 	registry.Register("test.obey", unary.NewErr(types.String, obey))
 	registry.Register("test.everything", unary.New(types.Of[everything](), func(n int64) everything {
 		return everything{255, 1<<64 - 1, map[string]uint32{"n": 1<<32 - 1}, []types.Vector{types.Dense(float64(n))}, time.Unix(n, 0)}

@@ -204,14 +204,11 @@ func (c *compiler) finish(root *node) (pipeline.Kernel, types.Field, error) {
 	}, field, c.err
 }
 
-// kernel returns what computes a tree into an empty column. The engine sizes a chunk without knowing of
-// the nodes' buffers, so a tree of more than a few takes it in pieces, which stay in cache.
+// kernel returns what computes a tree into an empty column. A large tree takes few rows at a time,
+// so that its buffers stay small.
 func (c *compiler) kernel(root *node) func(f *frame, out *colbuf.Column, chunk *pipeline.Chunk) error {
-	const fewNodes, rowsInCache, valuesAtOnce = 5, 1024, 1 << 20
+	const valuesAtOnce = 1 << 20
 	mostRows := max(valuesAtOnce/(c.nodes+1), 1)
-	if c.nodes > fewNodes {
-		mostRows = min(mostRows, rowsInCache)
-	}
 	return func(f *frame, out *colbuf.Column, chunk *pipeline.Chunk) error {
 		if chunk.Len > mostRows {
 			return f.runInPieces(root, out, colbuf.All(chunk.In), chunk.Len, mostRows)
@@ -236,10 +233,6 @@ func (f *frame) run(root *node, inputs []*colbuf.Column, rows int) (*colbuf.Colu
 func (f *frame) runInPieces(root *node, out *colbuf.Column, inputs []*colbuf.Column, rows, size int) error {
 	for len(f.pieces) < len(inputs) {
 		f.pieces = append(f.pieces, colbuf.New(inputs[len(f.pieces)].Type()))
-	}
-	if out.Type().Kind() == types.KindDouble { // makes room once, so that the result can take the buffer
-		colbuf.Grow[float64](out, rows)
-		out.Shrink(rows)
 	}
 	for start := 0; start < rows; start += size {
 		end := min(start+size, rows)

@@ -199,9 +199,10 @@ func mayOverflow[T integer](op byte, out, a, b []T) bool {
 			signs |= (a[i] ^ b[i]) & (a[i] ^ out[i])
 		}
 	default:
+		sign := 8*colbuf.SizeOf[T]() - 1
 		for i := range out {
 			out[i] = a[i] * b[i]
-			sizes |= (a[i] ^ a[i]>>63) | (b[i] ^ b[i]>>63)
+			sizes |= (a[i] ^ a[i]>>sign) | (b[i] ^ b[i]>>sign)
 		}
 	}
 	return signs < 0 || sizes>>(4*colbuf.SizeOf[T]()-1) != 0

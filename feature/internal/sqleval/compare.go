@@ -91,7 +91,7 @@ func compareNumbers[T integer | floating](test comparison) func(*cell) error {
 		a, b := colbuf.Values[T](s.in[test.left])[:len(out)], colbuf.Values[T](s.in[1-test.left])[:len(out)]
 		if test.isLess {
 			for i := range out {
-				out[i] = kernel.OneIf(!(a[i] >= b[i]))&kernel.OneIf(!isNaN(a[i])) != flip
+				out[i] = kernel.OneIf(a[i] >= b[i])|kernel.OneIf(isNaN(a[i])) == flip
 			}
 			return nil
 		}

@@ -42,7 +42,7 @@ type input struct {
 }
 
 func newCompiler(b *pipeline.Binder, settings Settings, text string) *compiler {
-	return &compiler{Settings: settings, binder: b, place: place{text: text, lenient: !settings.ANSI}, folding: frame{rows: 1}}
+	return &compiler{Settings: settings, binder: b, text: text, lenient: !settings.ANSI, folding: frame{rows: 1}}
 }
 
 func (c *compiler) fail(err error) *node {

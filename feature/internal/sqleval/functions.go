@@ -127,7 +127,7 @@ func conditionFunctions() map[string]function {
 
 func castFunctions() map[string]function {
 	casts := map[string]function{}
-	for _, name := range strings.Fields("boolean tinyint smallint int bigint float double string date timestamp") {
+	for name := range strings.FieldsSeq("boolean tinyint smallint int bigint float double string date timestamp") {
 		casts[name] = does("any", func(c *compiler, args []*node) *node { return c.cast(args[0], typeNames[strings.ToUpper(name)]) })
 	}
 	return casts

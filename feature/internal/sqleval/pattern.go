@@ -69,7 +69,7 @@ func (s *cell) findGroup(p *javaregex.Pattern, matches int) (groups []javaregex.
 	}
 	if err := p.CheckGroup(group); err != nil {
 		if found, _ := s.find(p, 0, 1); len(found) == 0 {
-			return nil, 0, nil //nolint:nilerr // Spark looks for the group only in a match.
+			return nil, 0, nil // Spark looks for the group only in a match.
 		}
 		return nil, 0, err
 	}

@@ -16,7 +16,9 @@ import (
 func (r *run) runPeers(chosen []workload) {
 	var lines []byte
 	var scripts []string
-	if slices.ContainsFunc(chosen, func(w workload) bool { return w.needsTables() && !w.isExpression() && w.Name != "serving" && w.Name != "Features" }) {
+	if slices.ContainsFunc(chosen, func(w workload) bool {
+		return w.needsTables() && !w.isExpression() && w.Name != "serving" && w.Name != "Features"
+	}) {
 		scripts = append(scripts, "time_polars.py", "time_sklearn.py", "time_pyspark.py")
 	}
 	if slices.ContainsFunc(chosen, workload.isExpression) {

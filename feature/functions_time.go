@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stagecraft/stagecraft/feature/internal/javatime"
 	"github.com/stagecraft/stagecraft/feature/internal/unicode15"
 	"github.com/stagecraft/stagecraft/internal/colbuf"
 	"github.com/stagecraft/stagecraft/internal/stock"
@@ -115,18 +116,7 @@ func parseClockTime(layout, text string, zone *time.Location) (time.Time, error)
 	if err != nil {
 		return clock, err
 	}
-	offsetAt := func(t time.Time) time.Duration {
-		_, seconds := t.In(zone).Zone()
-		return time.Duration(seconds) * time.Second
-	}
-	// No offset reaches a day, so this is the offset from before any change that is near.
-	before := offsetAt(clock.Add(-24 * time.Hour))
-	instant := clock.Add(-before)
-	after := offsetAt(instant)
-	if after != before && offsetAt(clock.Add(-after)) == after {
-		return clock.Add(-after), nil // the time is past the change, and exists
-	}
-	return instant, nil
+	return javatime.Instant(clock, zone), nil
 }
 
 // readPlainDate reports whether text is just a day that every year has, as in 2006-01-02, and reads it if so.

@@ -122,7 +122,8 @@ func (t *table) encode(ctx context.Context, w io.Writer) error {
 		if owesLineEnd {
 			text = text[:len(text)-1]
 		} else if endsBare {
-			text = append(rest, t.filledRow...)
+			text = rest
+			text = append(text, t.filledRow...)
 		}
 		if _, err := w.Write(text); err != nil {
 			return err

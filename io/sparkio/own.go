@@ -49,7 +49,7 @@ func withOwnStages(stages []*savedStage) (all []*savedStage) {
 			continue
 		}
 		for _, inner := range content.Stages {
-			all = append(all, &savedStage{metadata: metadata{Params: inner.Params}})
+			all = append(all, &savedStage{Params: inner.Params})
 		}
 	}
 	return all

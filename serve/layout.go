@@ -133,6 +133,8 @@ func (in *input) chooseType(isOutput bool) {
 		in.Type = nil
 	default:
 		in.Type = types.Double
+		in.Notation = new(*cmp.Or(in.Notation, &types.Notation{}))
+		in.Notation.Rounds = true
 	}
 }
 

@@ -9,4 +9,8 @@ type Notation struct {
 	DateOrder string   `json:"dateOrder,omitzero"` // "dmy", "mdy" or "ymd"
 	Zone      string   `json:"zone,omitzero"`      // "given" if times had a zone or an offset, or "none"
 	Nulls     []string `json:"nulls,omitzero"`     // the cells that the user said stand for null
+
+	// Rounds is set by a reader, and never saved, on a column of doubles that was fitted as integers.
+	// Its stages rounded a large whole number in training, so the reader may too.
+	Rounds bool `json:"-"`
 }

@@ -63,8 +63,31 @@ func TestFastNumbersAreExact(t *testing.T) {
 		}
 		// Halfway between two doubles, where only the last digit decides.
 		tie := strconv.FormatUint(1<<52+r.Uint64N(1<<52), 10) + []string{".5", ".499", ".501"}[r.IntN(3)]
-		if !checkNumber(t, "-"[:r.IntN(2)]+digits) || !checkNumber(t, tie) {
-			t.Fatalf("%s or %s was left to the slow parser", digits, tie)
+		whole, err := strconv.ParseUint(digits, 10, 64)
+		mayNotFit := err == nil && whole > maxExact
+		if checkNumber(t, "-"[:r.IntN(2)]+digits) == mayNotFit || !checkNumber(t, tie) {
+			t.Fatalf("%s or %s went to the wrong parser", digits, tie)
+		}
+	}
+}
+
+func TestAWholeNumberIsNeverRounded(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		bits int
+		fits bool
+	}{
+		{"9007199254740992", 64, true},
+		{"9007199254740993", 64, false},
+		{"-9007199254740993", 64, false},
+		{"1152921504606846976", 64, true},
+		{"1152921504606847000", 64, true}, // the same double, as JavaScript writes it
+		{"16777216", 32, true},
+		{"16777217", 32, false},
+		{"16777217.5", 32, true},
+	} {
+		if _, err := (Notation{}).float([]byte(c.text), c.bits); (err == nil) != c.fits {
+			t.Errorf("%s in %d bits: got the error %v", c.text, c.bits, err)
 		}
 	}
 }

@@ -40,6 +40,7 @@ func Double(text []byte, mark byte) (float64, bool) {
 		value = float64(int64(digits)) / float64(int64(powersOfTen[scale]))
 	} else {
 		value = divide(digits, powersOfTen[scale])
+		ok = ok && scale > 0 // a whole number of this size may not fit
 	}
 	if negative {
 		value = -value

@@ -38,6 +38,8 @@ type Notation struct {
 
 	// These say that the user stated the mark or the order, so that no cell may have the other.
 	OnlyDecimal, OnlyOrder bool
+
+	Rounds bool // a float may round a whole number, which is otherwise an error
 }
 
 // FastMark returns the mark to give to [Double] and [ShortNumbers].
@@ -163,7 +165,7 @@ func (n Notation) float(text []byte, bits int) (float64, error) {
 		return 0, err
 	}
 	value, _ := strconv.ParseFloat(colbuf.AsString(number.plain), bits) // out of range, it is infinite
-	if math.IsInf(value, 0) {
+	if math.IsInf(value, 0) || !n.Rounds && number.isRoundedWhole(value, bits) {
 		return 0, ErrMisfit
 	}
 	return value, nil

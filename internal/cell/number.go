@@ -99,6 +99,16 @@ func (n numeral) survives() bool {
 	return strconv.FormatFloat(value, 'f', n.fraction, 64) == colbuf.AsString(n.plain) || strconv.FormatFloat(value, 'f', -1, 64) == colbuf.AsString(n.plain)
 }
 
+// isRoundedWhole reports whether n is a whole number, which may be a code, and value, a float of
+// that many bits, is another. The shortest digits that a program writes for value count as value.
+func (n numeral) isRoundedWhole(value float64, bits int) bool {
+	if !n.isInteger() || math.Abs(value) < 1<<24 || bits == 64 && math.Abs(value) < maxExact {
+		return false
+	}
+	digits, size := strings.TrimLeft(colbuf.AsString(n.plain), "-0"), math.Abs(value)
+	return digits != strconv.FormatFloat(size, 'f', 0, 64) && digits != strconv.FormatFloat(size, 'f', -1, bits)
+}
+
 // integer returns the digits of n if it is a whole number, such as 12, 12.0 or 1.2e1.
 func (n numeral) integer() (string, bool) {
 	if !n.exponent {

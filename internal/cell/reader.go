@@ -47,7 +47,7 @@ func Recorded(saved *types.Notation) Notation {
 	if saved == nil {
 		return Notation{}
 	}
-	n := Notation{DateOrder: saved.DateOrder, Zone: saved.Zone}
+	n := Notation{DateOrder: saved.DateOrder, Zone: saved.Zone, Rounds: saved.Rounds}
 	if saved.Decimal == "." || saved.Decimal == "," {
 		n.Decimal = saved.Decimal[0]
 		n.Assumed = saved.Thousands == ""

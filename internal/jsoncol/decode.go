@@ -86,7 +86,9 @@ func NewReader(c *colbuf.Column) *Reader {
 		r.leaves += child.leaves
 		if field.Notation != nil {
 			child.strings = cell.FieldReader(field)
-			child.literals = cell.NewReader(field.Type, numbers, field.Notation.Nulls)
+			literals := numbers
+			literals.Rounds = field.Notation.Rounds
+			child.literals = cell.NewReader(field.Type, literals, field.Notation.Nulls)
 		}
 	}
 	if r.kind == types.KindStruct {

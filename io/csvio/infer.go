@@ -133,6 +133,7 @@ func (in *inference) notation(position int) cell.Notation {
 // settle returns the source of the column at position.
 func (in *inference) settle(position int) (source, error) {
 	e, plan, n := &in.seen.columns[position], &in.plans[position], in.notation(position)
+	n.Rounds = plan.Rounds
 	guess, doubt := e.Type(n)
 	t := plan.Type
 	switch {

@@ -195,6 +195,7 @@ func (in *inference) settle(survey *jsoncol.Survey, k int, plan *textfile.Column
 		field.Notation.DateOrder = shown.DateOrder()
 		cell.RecordMarks(field.Notation, shown.Decimal(), shown.Groups(shown.Decimal()))
 	}
+	field.Notation.Rounds = plan.Rounds
 	field.Notation.DateOrder = cmp.Or(in.DateOrder, field.Notation.DateOrder)
 	// A key in another case is another column if the fit, or the user, knew of both.
 	field.ExactCase = plan.ExactCase || plan.HasTwin && (plan.Recorded == nil || in.spellings[strings.ToLower(plan.Name)] > 1)

@@ -24,6 +24,8 @@ type Column struct {
 	Guessed bool
 	// Stated is set if the user gave the type.
 	Stated bool
+	// Rounds is set for an input that was fitted as integers, and is read as its stages' doubles.
+	Rounds bool
 	// Unread is set if nothing needs the values. The type is then string, and takes no survey.
 	Unread bool
 	// HasTwin is set if another of the file's columns has this name in another case, and ExactCase
@@ -108,6 +110,7 @@ func (c *Column) fit(input types.Field, valuesGoOut bool) {
 	switch {
 	case c.Want.AsDoubles && !valuesGoOut:
 		c.Type = types.Double
+		c.Rounds = true
 	case c.Want.AsDoubles || types.Double.Equal(c.Want.Required):
 		c.wholeType = c.Type
 		c.Type = nil

@@ -83,10 +83,11 @@ func (e *FuncEstimator[S]) Fit(ctx context.Context, source frame.Source, options
 	return model.stages[0].(*Fitted[S]), nil
 }
 
-// FromState returns the fitted stage that has learned state, which it keeps. It fails if the state
+// FromState returns the fitted stage that has learned state, which it may keep. It fails if the state
 // could not be saved, or would not load as it is.
 func (e *FuncEstimator[S]) FromState(state S) (*Fitted[S], error) {
-	if err := jsonx.CheckRoundTrip(state); err != nil {
+	state, err := jsonx.AsLoaded(state) // so that training applies just what serving will
+	if err != nil {
 		return nil, fmt.Errorf("its learned state cannot be saved: %w", err)
 	}
 	return e.fitted(state)
@@ -143,19 +144,19 @@ func (f *Fitted[S]) MarshalState() ([]byte, error) { return jsonx.MarshalState(f
 // Estimator returns the estimator that learns this stage anew, with this stage's params.
 func (f *Fitted[S]) Estimator() Estimator { return f.estimator.remake(f.Params().WithFormat1(false)) }
 
-// learned returns the state or, if there is one for each column, that of the given part.
-func (f *Fitted[S]) learned(part int) any {
-	if each, ok := any(f.state).(interface{ column(int) any }); ok {
-		return each.column(part)
+// learned returns a copy of the state or, if there is one for each column, of that of the given part.
+func (f *Fitted[S]) learned(part int) (any, error) {
+	if each, ok := any(f.state).(interface{ copyOf(int) (any, error) }); ok {
+		return each.copyOf(part)
 	}
-	return f.state
+	return jsonx.Copy(f.state)
 }
 
 // PerColumn is the state of a stage that learns an S of each column of [Binder.EachColumn].
 // [Model.State] gives the S of one column.
 type PerColumn[S any] []S
 
-func (states PerColumn[S]) column(i int) any { return states[i] }
+func (states PerColumn[S]) copyOf(column int) (any, error) { return jsonx.Copy(states[column]) }
 
 // Bind implements [Transformer].
 func (f *Fitted[S]) Bind(b *Binder) (Kernel, error) {

@@ -135,8 +135,16 @@ func missesMarkers(then, now types.Field) bool {
 }
 
 // checkZone refuses to take an instant for a clock time, or the reverse, as that needs a zone.
+// It also refuses Go times outside UTC for a date, as a frame has lost their own day.
 func checkZone(then, now types.Field) error {
-	if then.Format1 || then.Type.Kind() != types.KindTimestamp || now.Type.Kind() != types.KindTimestamp {
+	if then.Format1 || now.Type.Kind() != types.KindTimestamp {
+		return nil
+	}
+	if then.Type.Kind() == types.KindDate && now.Type.GoType() != nil && now.Notation != nil {
+		return errors.New(`times with a zone, but the model was fitted on dates; serve dates, ` +
+			`which in Go are types.Date or a field with the tag coltype:"date"`)
+	}
+	if then.Type.Kind() != types.KindTimestamp {
 		return nil
 	}
 	isGoInUTC := now.Type.GoType() != nil && now.Notation == nil

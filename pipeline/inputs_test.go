@@ -63,6 +63,7 @@ func TestAKernelSeesTheFittedTypeOrTheRowFails(t *testing.T) {
 		{"string", one(7.0), "", `column "x" is double, but the model was fitted on string`},
 		{"date", one(noon.Truncate(24 * time.Hour)), "date 2025-04-01", ""},
 		{"date", one(noon), "", "it has a time of day"},
+		{"date", one(noon.Truncate(24 * time.Hour).In(time.FixedZone("", -5*3600))), "", "times with a zone"},
 		{"timestamp_ntz", one(noon), "timestamp 2025-04-01T12:00:00Z", ""},
 		{"timestamp_ntz", one(noon.In(time.FixedZone("", 3600))), "", "times with a zone"},
 		{"timestamp", check.Must(frame.New(frame.ColOf("x", types.ClockTime, []time.Time{noon}))), "", "times without a zone"},

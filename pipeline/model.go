@@ -104,8 +104,8 @@ func (m *Model) bindAnew(input *types.Schema) (*graph, error) {
 	return bind(m.stages, input, m.inputs)
 }
 
-// State returns what was learned by the stage that writes the named column, which is the last
-// such stage. The caller must not change it.
+// State returns a copy of what was learned by the stage that writes the named column, which is the
+// last such stage.
 func (m *Model) State[S any](column string) (state S, err error) {
 	wiring, err := m.Wiring(m.inputs)
 	if errors.Is(err, types.ErrNoColumn) {
@@ -130,13 +130,17 @@ func (m *Model) State[S any](column string) (state S, err error) {
 
 // stateOf returns what a stage learned or, if it learned of each of its columns, what one part did.
 func stateOf[S any](position int, stage Stage, part int) (state S, err error) {
-	fitted, ok := stage.(interface{ learned(part int) any })
+	fitted, ok := stage.(interface{ learned(part int) (any, error) })
 	if !ok {
 		return state, stageError(position, stage, errors.New("it learns nothing"))
 	}
-	state, ok = fitted.learned(part).(S)
+	learned, err := fitted.learned(part)
+	if err != nil {
+		return state, stageError(position, stage, err)
+	}
+	state, ok = learned.(S)
 	if !ok {
-		return state, stageError(position, stage, fmt.Errorf("it learned a %T, not a %s", fitted.learned(part), reflect.TypeFor[S]()))
+		return state, stageError(position, stage, fmt.Errorf("it learned a %T, not a %s", learned, reflect.TypeFor[S]()))
 	}
 	return state, nil
 }

@@ -102,6 +102,9 @@ func (g *gatherers[S]) Finish() (pipeline.PerColumn[S], error) {
 	for i, each := range g.each {
 		var err error
 		states[i], err = each.finish()
+		if err == nil && len(g.each) > 1 {
+			states[i], err = jsonx.Copy(states[i]) // learn may use its memory again for the next column
+		}
 		if err != nil && len(g.each) > 1 {
 			return nil, fmt.Errorf("column %q: %w", g.fits[i].name, err)
 		}

@@ -59,7 +59,7 @@ func newLearner[S any](methodFor func(params.Set) (method[S], error), decls []pa
 }
 
 // FromState returns the fitted stage that has learned the given states, one for each of its columns.
-// It keeps them.
+// It may keep them.
 func (l *Learner[S]) FromState(states ...S) (*pipeline.Fitted[pipeline.PerColumn[S]], error) {
 	return l.estimator.FromState(states)
 }

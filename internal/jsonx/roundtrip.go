@@ -16,34 +16,45 @@ import (
 
 // CheckRoundTrip returns an error that names the place, unless v can be encoded and comes back the same.
 func CheckRoundTrip[T any](v T) error {
-	t, value := reflect.TypeFor[T](), reflect.ValueOf(&v).Elem()
-	if err := CheckWhole(t); err != nil {
-		return err
+	_, err := AsLoaded(v)
+	return err
+}
+
+// AsLoaded is [Copy], but returns v itself where no copy could differ from it.
+func AsLoaded[T any](v T) (T, error) {
+	t := reflect.TypeFor[T]()
+	if CheckWhole(t) == nil && isPlain(t) && isAllSaved(reflect.ValueOf(&v).Elem()) {
+		return v, nil
 	}
-	if isPlain(t) && hasValidText(value) {
-		return nil
+	return Copy(v)
+}
+
+// Copy returns v as saving and loading would give it, or the error of [CheckRoundTrip]. What a type
+// with an encoding of its own leaves out is not in the copy.
+func Copy[T any](v T) (back T, err error) {
+	if err := CheckWhole(reflect.TypeFor[T]()); err != nil {
+		return back, err
 	}
 	data, err := MarshalState(v)
 	if err != nil {
-		return err
+		return back, err
 	}
-	var back T
 	if err := Unmarshal(data, &back); err != nil {
-		return fmt.Errorf("it could not be loaded again: %w", err)
+		return back, fmt.Errorf("it could not be loaded again: %w", err)
 	}
-	return compare(value, reflect.ValueOf(&back).Elem())
+	return back, compare(reflect.ValueOf(&v).Elem(), reflect.ValueOf(&back).Elem())
 }
 
-// hasValidText reports whether all strings in v, which has a plain type, are UTF-8.
-func hasValidText(v reflect.Value) bool {
+// isAllSaved reports whether v, which has a plain type, has only UTF-8 strings and nothing in a skipped field.
+func isAllSaved(v reflect.Value) bool {
 	switch v.Kind() {
 	case reflect.String:
 		return utf8.ValidString(v.String())
 	case reflect.Pointer:
-		return v.IsNil() || hasValidText(v.Elem())
+		return v.IsNil() || isAllSaved(v.Elem())
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if !isSkipped(field) && !hasValidText(value) {
+			if isSkipped(field) && !value.IsZero() || !isSkipped(field) && !isAllSaved(value) {
 				return false
 			}
 		}
@@ -52,13 +63,13 @@ func hasValidText(v reflect.Value) bool {
 			return true
 		}
 		for i := range v.Len() {
-			if !hasValidText(v.Index(i)) {
+			if !isAllSaved(v.Index(i)) {
 				return false
 			}
 		}
 	case reflect.Map:
 		for key, value := range v.Seq2() {
-			if !hasValidText(key) || !hasValidText(value) {
+			if !isAllSaved(key) || !isAllSaved(value) {
 				return false
 			}
 		}
@@ -129,6 +140,10 @@ func sameTime(saved, back time.Time) bool {
 // compareFields leaves what a type keeps to itself to that type's own encoding.
 func compareFields(saved, back reflect.Value) error {
 	for field, value := range saved.Fields() {
+		if isSkipped(field) && !value.IsZero() && back.FieldByIndex(field.Index).IsZero() {
+			return fmt.Errorf("field %s of %s has the tag `json:\"-\"`, so its value would be lost; "+
+				"save it, or leave it empty", field.Name, saved.Type())
+		}
 		if isSkipped(field) || !field.IsExported() && !field.Anonymous {
 			continue
 		}

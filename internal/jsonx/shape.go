@@ -22,6 +22,11 @@ func encodesItself(t reflect.Type) bool {
 
 func isSkipped(field reflect.StructField) bool { return field.Tag.Get("json") == "-" }
 
+// mayLosePointer reports whether a field that points to an empty value would come back nil.
+func mayLosePointer(field reflect.StructField) bool {
+	return field.Type.Kind() == reflect.Pointer && strings.Contains(field.Tag.Get("json"), ",omitempty")
+}
+
 func hasElements(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Array || t.Kind() == reflect.Map
 }
@@ -55,7 +60,7 @@ func isPlainWithin(t reflect.Type, enclosing []reflect.Type) bool {
 		return t.Kind() == reflect.Bool || t.Kind() == reflect.String || zero.CanInt() || zero.CanUint()
 	}
 	for field := range t.Fields() {
-		if !isSkipped(field) && (field.Anonymous || !isPlainWithin(field.Type, enclosing)) {
+		if !isSkipped(field) && (field.Anonymous || mayLosePointer(field) || !isPlainWithin(field.Type, enclosing)) {
 			return false
 		}
 	}

@@ -119,7 +119,7 @@ func (s *savedStage) recordFingerprints(w, reloaded pipeline.Wiring) error {
 				"To save it all the same, call WithoutProbes() on its stage", err)
 		}
 		if err != nil {
-			return fmt.Errorf(`%w; save all that it needs in its state, in exported fields with no json:"-" tag`, err)
+			return fmt.Errorf("%w; its state must hold all that it needs, and each time in UTC or a named zone", err)
 		}
 		recorded := fingerprint{Fingerprint: answers}
 		if kind := function.Stage.Params().Kind(); kind != s.Kind {

@@ -148,7 +148,7 @@ func kernelOf(constant float64) pipeline.Stage {
 
 func TestTheRefusalNamesTheKeyAnInputAndTheFix(t *testing.T) {
 	err := check.Err(reread(check.Must(write(above(170), numbers)), above(171)))
-	check.Error(t, err, "app.f", "for 170.5 it gave another answer than false", "register the old function under this key")
+	check.Error(t, err, "app.f", "for 170.5 it now gives false", "register the old function under this key")
 }
 
 func sumInMapOrder(values []float64) (sum float64) {
@@ -275,17 +275,7 @@ func TestALearnedStateIsProbedByItsKeys(t *testing.T) {
 	file := check.Must(write(lookup(1), df))
 	check.Equal(t, strings.Count(file, "Qaanaaq"), 1) // in the state alone
 	check.OK(t, check.Err(reread(file, lookup(1))))
-	check.Error(t, check.Err(reread(file, lookup(2))), "has changed", "it gave another answer than 0.25")
-}
-
-func TestAStateThatWouldLoadAsAnotherIsNotSaved(t *testing.T) {
-	type cached struct {
-		Limit float64 `json:"-"`
-	}
-	stage := unary.NewFit(types.Bool,
-		func(values []float64) (cached, error) { return cached{slices.Max(values)}, nil },
-		func(c cached, x float64) bool { return x > c.Limit })
-	check.Error(t, check.Err(write(stage.WithInputCol("x"), numbers)), "other answers after a load", `json:"-"`)
+	check.Error(t, check.Err(reread(file, lookup(2))), "has changed", "it now gives 0.25")
 }
 
 func learns[S any](state S) pipeline.Stage {

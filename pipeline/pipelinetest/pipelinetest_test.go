@@ -49,6 +49,7 @@ type counter struct {
 	Rows        int
 	Unsent      int  `json:"-"`
 	SkipsMerges bool `json:"-"`
+	KeepsUnsent bool
 }
 
 func (n *counter) Add(c *pipeline.Chunk) error {
@@ -63,7 +64,12 @@ func (n *counter) Merge(other *counter) error {
 	return nil
 }
 
-func (n *counter) Finish() (counter, error) { return *n, nil }
+func (n *counter) Finish() (counter, error) {
+	if n.KeepsUnsent {
+		return *n, nil
+	}
+	return counter{Rows: n.Rows}, nil
+}
 
 func counting(empty counter, declared types.Field, answer func(counter) int) pipeline.Stage {
 	return pipeline.NewEstimator(func(b *pipeline.Binder) (func() *counter, error) {
@@ -119,7 +125,7 @@ func TestBrokenStagesAreCaught(t *testing.T) {
 		}), "keep a slice that it was lent"},
 		{"declares another type", counting(counter{}, types.Field{Name: "y", Type: types.String}, rows), "declared schema"},
 		{"does not merge", counting(counter{SkipsMerges: true}, output, rows), "fit split and merged"},
-		{"does not save all it learned", counting(counter{}, output, func(n counter) int { return n.Unsent }), "save and load"},
+		{"does not save all it learned", counting(counter{KeepsUnsent: true}, output, func(n counter) int { return n.Unsent }), "would be lost"},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			isolated := new(registry.Registry)

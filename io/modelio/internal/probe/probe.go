@@ -92,7 +92,7 @@ func (c *Change) Error() string {
 	if c.Err != nil {
 		return fmt.Sprintf("for %s it gave an answer and now fails: %v", c.Input, c.Err)
 	}
-	return fmt.Sprintf("for %s it gave another answer than %s", c.Input, c.Now)
+	return fmt.Sprintf("for %s it now gives %s, which it did not give when it was saved", c.Input, c.Now)
 }
 
 // Check returns a [Change] unless the stage gives the answers of f. It asks only the inputs that

@@ -116,7 +116,8 @@ func TestAScanStreamsAndNoticesWhatGoesWrong(t *testing.T) {
 	db := database(t, counted)
 	source := check.Must(open(db, "SELECT * FROM t"))
 	check.Equal(t, check.Must(frame.Collect(t.Context(), source)).Len(), 8192)
-	for f := range source.Scan(t.Context()) {
+	for f, err := range source.Scan(t.Context()) {
+		check.OK(t, err)
 		check.Equal(t, f.Len(), 4096)
 		break
 	}

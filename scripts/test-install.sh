@@ -12,7 +12,8 @@ git -C "$work/repository" tag -f "$version" >/dev/null
 
 versions=$work/proxy/$module/@v
 mkdir -p "$versions"
-git archive --format=zip --prefix="$module@$version/" -o "$versions/$version.zip" HEAD
+# As in a real module zip, a folder with a go.mod of its own is left out.
+git archive --format=zip --prefix="$module@$version/" -o "$versions/$version.zip" HEAD . ':!io/sqlio/sqlitetest'
 git show HEAD:go.mod >"$versions/$version.mod"
 echo "{\"Version\": \"$version\"}" >"$versions/$version.info"
 echo "$version" >"$versions/list"
